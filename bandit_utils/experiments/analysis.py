@@ -17,7 +17,6 @@ from . import decision, verdict
 from .likelihood import summarise
 from .links import natural_link
 from .log import Log
-from .periods import require_overlap
 from .posterior import draw_means
 from .report import Report
 
@@ -75,7 +74,6 @@ def analyze(
             raise TypeError(f"{name} must be a list of labels, got {labels!r}")
     columns = {"arm": arm, "reward": reward, "trials": trials, "period": period, "unit": unit}
     log = read_log(source, columns, list(arms), decimal, encoding)
-    require_overlap(log)
     return analyze_log(
         log,
         retired=[spelt_as_in(log.arms, label) for label in retired],
@@ -131,12 +129,13 @@ def analyze_log(
     }
     winner, conclusion = verdict.judge(log, likelihood, table, active, minimize)
 
-    method, notes = means.method + " Less is better." * minimize, means.notes + log.notes
+    method, notes = means.method + " Less is better." * minimize, log.notes
+    notes = [f"Do not trust this fit: {reason}." for reason in means.warnings] + notes
     if likelihood is not None:
         notes = [*verdict.cautions(log, likelihood), *notes]
         if log.period is not None:
             method += (
-                f" Arms are compared within periods ({likelihood.periods:,} of them), and each "
+                f" Arms are compared within periods ({log.periods:,} of them), and each "
                 "mean is for all the periods' traffic."
             )
     if not active.all():

@@ -7,7 +7,7 @@ Tables are ``[arm, period]``.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -15,13 +15,12 @@ from scipy import special
 from ..arrays import Array
 from .links import Link
 from .log import Log
-from .periods import number_periods
 
 NEWTON_STEPS = 50  # about six are needed, and more where arms lie far apart
 LONGEST_STEP = 2.0  # the curvature changes by at most a factor of e² over such a step
 TRACE = 1e-4  # of the precision of a unit Normal; keeps an arm that nothing measures finite
 NUDGE = 1e-9  # towards the overall mean, so that a period without a sale has a finite level
-FEW = 5  # outcomes: fewer say little about an arm's variance
+FEW = 5  # outcomes or units: fewer say little about a variance or a share
 SWINGS = np.append(0, np.geomspace(0.02, 2, 9))  # sds of a row's own effect, on the link's scale
 
 
@@ -33,78 +32,64 @@ def half_normal(sds: Array) -> Array:
 SWING_PRIOR = np.append(0.8, 0.2 * half_normal(SWINGS[1:]))  # most logs have none
 
 
-@dataclass(frozen=True)
-class Likelihood:
-    """``estimate ~ N(link(arms' means), covariance + swing² × per_swing)``."""
-
+class Likelihood(NamedTuple):
     link: Link
     fitted: Array  # [arm]: the means near which the Gaussian is accurate
-    estimate: Array
-    covariance: Array
-    per_swing: Array
-    swing_chances: Array  # the posterior probability of each of ``SWINGS``
-    periods: int
-    uncompared: float  # the share of units whose period holds one arm
+    estimate: Array  # [arm], of link(mean)
+    covariances: Array  # [swing, arm, arm], of the estimate
+    chances: Array  # [swing]: the posterior probability of each of ``SWINGS``
     variance_rows: float  # how many equal rows would say as much about the variance
-
-    def covariance_at(self, swing: float) -> Array:
-        return self.covariance + swing**2 * self.per_swing
 
     @property
     def overdispersed(self) -> bool:
-        """Whether the data have made it more probable."""
-        return bool(self.swing_chances[0] < SWING_PRIOR[0])
+        return bool(self.chances[0] < 0.5)
 
 
 def summarise(log: Log, link: Link, noise_sd: float | None = None) -> Likelihood:
     """Needs rewards that vary. ``noise_sd`` is a reward's sd, where a model takes it as known."""
-    period = number_periods(log)
-    shape = len(log.arms), int(period.max()) + 1
-    cell = log.arm.astype(np.intp) * shape[1] + period
-
-    def tabulate(values: Array | None) -> Array:
-        return np.bincount(cell, values, shape[0] * shape[1]).reshape(shape).astype(float)
-
+    sizes, traffic = log.units.sum(axis=0), log.units.sum(axis=0) / log.counts.sum()
+    # An adaptive split starves an arm just when it has been unlucky, which freezes its bad luck.
+    # Square-root importance weights undo that (Zhang, Janson and Murphy 2021). They are 1 under a
+    # steady split, and kept near 1 in a cell of few units, whose share is mostly noise.
+    importance = np.sqrt((np.outer(log.counts, traffic) + FEW) / (log.units + FEW))
     # In this unit a reward's variance equals its slope, as it does for 0s and 1s as they are.
     unit = log.sd**2 / float(link.slope(np.array(log.mean)))
-    counts = tabulate(log.trials)
-    means, surplus = fit_means(counts, tabulate(log.reward), link, unit)
-    slopes = link.slope(means) / unit
-    weights, traffic = counts * slopes, counts.sum(axis=0) / counts.sum()
-    fitted = means @ traffic
-    influence = Influence(weights, traffic * slopes * unit / link.slope(fitted)[:, None])
+    means, surplus = fit_means(importance * log.units, importance * log.sums, link, unit)
+    fitted, weights = means @ traffic, log.units * link.slope(means) / unit
+    by_level = traffic * link.slope(means) / link.slope(fitted)[:, None]
+    of_arm, of_period = influence(importance * weights, by_level)
+
+    def covariance(variances: Array) -> Array:
+        """The sandwich estimate (White 1980), from the variance of each cell's weighted total."""
+        cross = of_arm @ (variances @ of_period.T)
+        own = of_arm * (variances.sum(axis=1) + TRACE) @ of_arm.T
+        return np.asarray(own + of_period * variances.sum(axis=0) @ of_period.T + cross + cross.T)
 
     # A period's level is fitted to its own units, so they stray from it too little.
-    bessel = counts.sum(axis=0) / (counts.sum(axis=0) - 1).clip(min=1)
+    bessel = sizes / (sizes - 1).clip(min=1)
     variances, variance_rows = weights * bessel, np.inf
     if noise_sd is not None:
-        variances = counts * (noise_sd / unit) ** 2
+        variances = log.units * (noise_sd / unit) ** 2
     elif not log.is_rate:
-        squares = ((log.reward - means.ravel()[cell]) / unit) ** 2
+        squares = ((log.reward - means.take(log.cell)) / unit) ** 2
         variance_rows = squares.sum() ** 2 / max(squares @ squares, np.finfo(float).tiny)
-        variances = measured_variances(tabulate(squares) * bessel, counts, weights, variance_rows)
+        variances = measured(log.tabulate(squares) * bessel, log.counts, weights, variance_rows)
+    # Swings are judged by an arm's usual variance: a cell without a sale would measure none.
+    usual = weights * (variances.sum(axis=1) / weights.sum(axis=1).clip(min=NUDGE))[:, None]
 
     # What may swing as one is a row of counts, or else an arm's units in one period.
-    if log.trials is None:
-        where = np.flatnonzero(counts)
-        part, errors = np.ones(len(where)), surplus.ravel()[where]
-    else:
-        where, part = cell, log.trials / counts.ravel()[cell]
-        errors = log.reward - log.trials * means.ravel()[cell]
-    weight, variance = (part * table.ravel()[where] for table in (weights, variances))
-    squared_weights = np.bincount(where, weight**2, counts.size).reshape(shape)
-
-    return Likelihood(
-        link,
-        fitted,
-        link.of(fitted) + influence.of_arm @ surplus.sum(axis=1),
-        influence.covariance(variances) + TRACE * influence.of_arm @ influence.of_arm.T,
-        influence.covariance(squared_weights),
-        swing_chances(errors, variance, weight, *np.divmod(where, shape[1])),
-        shape[1],
-        traffic[np.count_nonzero(counts, axis=0) == 1].sum() if log.period is not None else 0.0,
-        variance_rows,
-    )
+    where = np.flatnonzero(log.units)
+    part, errors = np.ones(len(where)), surplus.take(where)
+    if log.trials is not None:
+        where, part = log.cell, log.trials / log.units.take(log.cell)
+        errors = importance.take(where) * (log.reward - log.trials * means.take(where))
+    weight, variance = (part * t.take(where) for t in (importance * weights, importance**2 * usual))
+    chances = swing_chances(errors, variance, weight, *np.divmod(where, log.periods))
+    per_swing = np.bincount(where, weight**2, means.size).reshape(means.shape)
+    covariances = np.multiply.outer(SWINGS**2, covariance(per_swing))
+    covariances += covariance(importance**2 * variances)
+    estimate = link.of(fitted) + of_arm @ surplus.sum(axis=1)
+    return Likelihood(link, fitted, estimate, covariances, chances, variance_rows)
 
 
 def fit_means(counts: Array, totals: Array, link: Link, unit: float) -> tuple[Array, Array]:
@@ -135,29 +120,20 @@ def within_periods(weights: Array) -> tuple[Array, Array]:
     return shares, np.diag(weights.sum(axis=1)) - weights @ shares.T
 
 
-class Influence:
+def influence(weights: Array, by_level: Array) -> tuple[Array, Array]:
     """A cell's total moves the estimates by ``of_arm[:, k] + of_period[:, d]`` for each unit.
 
     ``by_level [arm, period]`` is how an estimate moves with a level, and so with its own effect.
     """
-
-    def __init__(self, weights: Array, by_level: Array) -> None:
-        shares, information = within_periods(weights)
-        by_effect = np.diag(by_level.sum(axis=1)) - by_level @ shares.T
-        # Adding a constant to all effects changes nothing, so any value may be pinned there.
-        pinned = information + TRACE * np.eye(len(weights)) + information.max() / len(weights)
-        self.of_arm = np.linalg.solve(pinned, by_effect.T).T
-        self.of_period = by_level / weights.sum(axis=0) - self.of_arm @ shares
-
-    def covariance(self, variances: Array) -> Array:
-        """The sandwich estimate (White 1980), from the variance of each cell's total."""
-        arm, period = self.of_arm, self.of_period
-        cross = arm @ (variances @ period.T)
-        own = arm * variances.sum(axis=1) @ arm.T + period * variances.sum(axis=0) @ period.T
-        return np.asarray(own + cross + cross.T)
+    shares, information = within_periods(weights)
+    by_effect = np.diag(by_level.sum(axis=1)) - by_level @ shares.T
+    # Adding a constant to all effects changes nothing, so any value may be pinned there.
+    pinned = information + TRACE * np.eye(len(weights)) + information.max() / len(weights)
+    of_arm = np.linalg.solve(pinned, by_effect.T).T
+    return of_arm, by_level / weights.sum(axis=0) - of_arm @ shares
 
 
-def measured_variances(squares: Array, counts: Array, weights: Array, rows: float) -> Array:
+def measured(squares: Array, counts: Array, weights: Array, rows: float) -> Array:
     """The variance of each cell's total amount, from its rows' squared errors.
 
     An arm that has had few large rewards looks steadier than it is, so it is topped up towards
@@ -167,7 +143,7 @@ def measured_variances(squares: Array, counts: Array, weights: Array, rows: floa
     pooled = (squares.sum() / weights.sum() * counts.sum() + 1) / (counts.sum() + 1)
     own = squares.sum(axis=1, keepdims=True) / np.where(per_arm > 0, per_arm, 1)
     top_up = (pooled - own).clip(min=0) * (FEW / (FEW + rows * per_arm / per_arm.sum())) ** 2
-    freedom = (counts.sum(axis=1, keepdims=True) - 1).clip(min=2)
+    freedom = (counts[:, None] - 1).clip(min=2)
     student = (1 + 1 / freedom) * (special.stdtrit(freedom, 0.975) / special.ndtri(0.975)) ** 2
     return np.asarray((squares + top_up * weights) * student)
 
@@ -185,11 +161,9 @@ def swing_chances(error: Array, variance: Array, weight: Array, arm: Array, peri
         share = weight / np.bincount(group, weight)[group]
         parts = (1 - 2 * share) * parts + share**2 * [np.bincount(group, p)[group] for p in parts]
     telling = (parts[0] > 1e-6 * variance) & (variance > 1e-6)
-    if freedom < 1 or not telling.any():
+    if (freedom := min(freedom, telling.sum())) < 1:
         return np.asarray(SWINGS == 0, float)
     squares, (plain, extra) = error[telling] ** 2, parts[:, telling]
     spreads = (plain + swing**2 * extra for swing in SWINGS)
     misfit = np.array([np.mean(np.log(spread) + squares / spread) for spread in spreads])
-    return np.asarray(
-        special.softmax(np.log(SWING_PRIOR) - min(freedom, len(squares)) * misfit / 2)
-    )
+    return np.asarray(special.softmax(np.log(SWING_PRIOR) - freedom * misfit / 2))

@@ -15,7 +15,6 @@ from scipy import special
 
 from ..arrays import Array
 from .log import Log
-from .periods import number_periods
 
 FEW_REFUNDS = 0.2  # of the total: with no more than this below zero, amounts are like revenue
 
@@ -44,8 +43,6 @@ def natural_link(log: Log) -> Link:
     """Effects are fractions of the mean or of the sd, whichever is smaller and makes sense."""
     if log.is_rate:
         return LOGIT
-    refunds = -log.reward.clip(max=0).sum()
-    if not refunds / FEW_REFUNDS < log.totals.sum() or log.mean >= log.sd:
-        return standardised(log)
-    in_debt = refunds and np.bincount(number_periods(log), log.reward).min() < 0
-    return standardised(log) if in_debt else LOG
+    few_refunds = -log.reward.clip(max=0).sum() < FEW_REFUNDS * log.totals.sum()
+    like_revenue = few_refunds and log.mean < log.sd and log.sums.sum(axis=0).min() >= 0
+    return LOG if like_revenue else standardised(log)

@@ -1,27 +1,29 @@
-"""An experiment's rows as plain arrays, with nothing left to guess."""
+"""An experiment's rows as plain arrays, and laid out as tables ``[arm, period]``."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Array
 
+SHORT = 20  # a period of n units spends 1/n of its information on its own level
+MOST_LONE = 0.1  # the share of units that may go uncompared because their periods are short
+MOST_CELLS = 5_000_000  # 40 MB a table
 
-@dataclass(frozen=True)
+
+@dataclass
 class Log:
     """A row is one unit with a finite reward, or ``trials`` units with ``reward`` successes."""
 
     arms: Sequence[Hashable]  # some may have no rows
-    arm: NDArray[np.integer]  # [row]: a position in ``arms``
+    arm: Array  # [row]: a position in ``arms``
     reward: Array  # [row]
-    period: NDArray[np.integer] | None = None  # [row]: whole numbers from 0, with or without gaps
+    period: Array | None = None  # [row]: whole numbers from 0, with or without gaps
     trials: Array | None = None  # [row], each at least 1
     periods_are_ordered: bool = True  # as days are, and shops are not
     reward_name: Hashable = "reward"
@@ -29,30 +31,46 @@ class Log:
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, Any] = field(default_factory=lambda: {"row": [], "reason": []})
 
-    @cached_property
-    def counts(self) -> Array:
-        return np.bincount(self.arm, self.trials, len(self.arms)).astype(float)
+    def __post_init__(self) -> None:
+        period = self.number_periods()
+        self.periods = int(period.max(initial=0)) + 1
+        self.cell = self.arm.astype(np.intp) * self.periods + period  # [row]: its place in a table
+        self.units, self.sums = self.tabulate(self.trials), self.tabulate(self.reward)
+        self.counts, self.totals = self.units.sum(axis=1), self.sums.sum(axis=1)
+        self.is_rate = self.trials is not None or np.all((self.reward == 0) | (self.reward == 1))
+        # The mean and standard deviation of one unit's reward, over all arms.
+        self.mean = mean = float(self.totals.sum() / max(self.counts.sum(), 1))
+        self.sd = float(np.sqrt(mean * (1 - mean)) if self.is_rate else self.reward.std())
+        self.varies = bool(self.sd and (self.is_rate or np.ptp(self.reward)))
 
-    @cached_property
-    def totals(self) -> Array:
-        return np.bincount(self.arm, self.reward, len(self.arms)).astype(float)
+    def tabulate(self, values: Array | None) -> Array:
+        sums = np.bincount(self.cell, values, len(self.arms) * self.periods)
+        return sums.reshape(-1, self.periods).astype(float)
 
-    @cached_property
-    def mean(self) -> float:
-        return float(self.totals.sum() / max(self.counts.sum(), 1))
+    def number_periods(self) -> Array:
+        """Each row's period, numbered from 0 without gaps.
 
-    @cached_property
-    def is_rate(self) -> bool:
-        return self.trials is not None or bool(np.all((self.reward == 0) | (self.reward == 1)))
+        A period that holds one arm compares nothing. If many are too short to hold two, neighbours
+        are joined: the split and the level hardly move in the time that twenty units take to come.
+        """
+        if self.period is None:
+            return np.zeros(len(self.arm), np.intp)
+        sizes = np.bincount(self.period, self.trials)
+        period, sizes = np.take(np.cumsum(sizes > 0) - 1, self.period), sizes[sizes > 0]
+        least = max(SHORT, 2 * len(self.arms))
+        lone = sizes[(sizes < least) & ~is_shared(period, self.arm)].sum()
+        will_do = lone <= MOST_LONE * sizes.sum() and len(sizes) * len(self.arms) <= MOST_CELLS
+        if will_do or not self.periods_are_ordered:
+            return period
+        starts = (np.diff((np.cumsum(sizes) - sizes) // least, prepend=-1) > 0) | (sizes >= least)
+        return np.take(np.cumsum(starts) - 1, period)
 
-    @cached_property
-    def varies(self) -> bool:
-        return 0 < self.mean < 1 if self.is_rate else bool(np.ptp(self.reward) and self.sd)
-
-    @cached_property
-    def sd(self) -> float:
-        """The standard deviation of one unit's reward, over all arms."""
-        return float(np.sqrt(self.mean * (1 - self.mean)) if self.is_rate else self.reward.std())
-
-    def names(self, which: NDArray[np.bool_]) -> str:
+    def names(self, which: Array) -> str:
         return ", ".join(map(repr, compress(self.arms, which)))
+
+
+def is_shared(group: Array, arm: Array) -> Array:
+    """For each group of rows, whether it holds more than one arm."""
+    one_arm = np.zeros(group.max(initial=-1) + 1, arm.dtype)
+    one_arm[group] = arm
+    return np.bincount(group, one_arm[group] != arm) > 0

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -19,7 +19,7 @@ from ..models.base import Model
 from ..models.beta_bernoulli import BetaBernoulli
 from ..models.data import Observations
 from ..models.normal_mean import NormalMean
-from .likelihood import SWINGS, Likelihood, half_normal, summarise
+from .likelihood import SWING_PRIOR, Likelihood, half_normal, summarise
 from .links import standardised
 from .log import Log
 
@@ -29,12 +29,11 @@ SPREADS = np.geomspace(0.15, 6, 20)
 SPREAD_PRIOR = half_normal(SPREADS)
 
 
-@dataclass(frozen=True)
-class Means:
+class Means(NamedTuple):
     draws: Array  # [draw, arm]
     method: str
     independent: float = DRAWS  # how many independent draws they are worth, at least
-    notes: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
 
 
 def draw_means(
@@ -66,15 +65,14 @@ def draw_means(
     )
 
 
-def over_swings(
-    likelihood: Likelihood, draw: Callable[[Array, int, Rng], Array], rng: Rng
-) -> Array:
+def over_swings(likelihood: Likelihood, draw: Callable[..., Array], rng: Rng) -> Array:
     """Share the draws among the degrees of overdispersion, by their probabilities.
 
     A log that shows none gets none, or the mere possibility would widen every short experiment.
     """
-    sizes = rng.multinomial(DRAWS, likelihood.swing_chances if likelihood.overdispersed else [1])
-    parts = [draw(likelihood.covariance_at(SWINGS[i]), sizes[i], rng) for i in sizes.nonzero()[0]]
+    chances = likelihood.chances if likelihood.chances[0] < SWING_PRIOR[0] else [1]
+    sizes = rng.multinomial(DRAWS, chances)
+    parts = [draw(likelihood.covariances[i], sizes[i], rng) for i in sizes.nonzero()[0]]
     # Stored arm by arm, which makes comparing a few arms many times several times faster.
     return np.asfortranarray(np.concatenate(parts)[rng.permutation(DRAWS)])
 
@@ -147,9 +145,12 @@ def fit_each_arm(model: Model, engine: Engine | None, data: Observations, rng: R
     draws = np.array(model.expected_reward(**posterior.sample(DRAWS, rng)), float, order="F")
     if not np.isfinite(draws).all():
         raise ValueError(f"{model!r} gave a mean reward that is not finite")
-    worth = independent_draws(draws, posterior.diagnostics.get("ess"))
-    notes = [f"Do not trust this fit: {reason}." for reason in posterior.warnings]
-    return Means(draws, f"Model: {model!r}. Engine: {posterior.method}.", worth, notes)
+    # Draws that repeat were picked from a stored set, whose own noise adds to theirs.
+    stored = [n for n in (len(np.unique(column)) for column in draws.T) if 1 < n < 0.99 * DRAWS]
+    effective = np.nan_to_num(posterior.diagnostics.get("ess", np.inf)).clip(min=1).min()
+    worth = 1 / (1 / DRAWS + 1 / min([effective, *stored]))
+    method = f"Model: {model!r}. Engine: {posterior.method}."
+    return Means(draws, method, worth, tuple(posterior.warnings))
 
 
 def by_arm(log: Log) -> Observations:
@@ -158,12 +159,3 @@ def by_arm(log: Log) -> Observations:
     copies = np.column_stack([log.counts - log.totals, log.totals])
     values = np.broadcast_to([0.0, 1.0], copies.shape)
     return Observations(values[copies > 0], np.count_nonzero(copies, axis=1), copies[copies > 0])
-
-
-def independent_draws(draws: Array, effective_size: Array | None) -> float:
-    """Draws that repeat were picked from a stored set, whose own noise adds to theirs."""
-    distinct = [len(np.unique(column)) for column in draws.T]
-    stored = min((n for n in distinct if 1 < n < 0.99 * len(draws)), default=np.inf)
-    if effective_size is not None:
-        stored = min(stored, np.nan_to_num(effective_size).clip(min=1).min())
-    return float(1 / (1 / len(draws) + 1 / stored))

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from ..arrays import Array
 from ..formatting import rounded
 from .display import chance
-from .likelihood import FEW, SWINGS, Likelihood
+from .likelihood import FEW, Likelihood
 from .log import Log
 from .posterior import SPREAD_PRIOR, SPREADS
 
@@ -27,28 +26,21 @@ PER = 10_000
 
 def log_bayes_factors(likelihood: Likelihood, arm: int) -> Array:
     """Against each arm: how much better the prior's spread explains the gap than no gap does."""
-
-    def log_evidence(variances: Array, chances: Array) -> Array:
-        log_height = special.xlogy(1, chances[..., None]) - np.log(variances) / 2
-        return np.asarray(special.logsumexp(log_height - gaps**2 / variances / 2, axis=(0, 1)))
-
-    gaps = likelihood.estimate[arm] - likelihood.estimate
-    covariances = map(likelihood.covariance_at, SWINGS)
-    noise = np.array([[c[arm, arm] + c.diagonal() - 2 * c[arm]] for c in covariances])
-    noise, swings = noise.clip(min=1e-20), likelihood.swing_chances[:, None]
-    differ = log_evidence(noise + 2 * SPREADS[:, None] ** 2, swings * SPREAD_PRIOR)
-    return differ - log_evidence(noise, swings)
+    gaps, c = likelihood.estimate[arm] - likelihood.estimate, likelihood.covariances
+    noise = (c[:, arm, [arm]] + c.diagonal(0, 1, 2) - 2 * c[:, arm]).clip(min=1e-20)
+    variances = noise + 2 * np.append(0, SPREADS)[:, None, None] ** 2  # [spread, swing, arm]
+    heights = -(np.log(variances) + gaps**2 / variances) / 2
+    same, *differ = special.logsumexp(heights + special.xlogy(1, likelihood.chances[:, None]), 1)
+    return np.asarray(special.logsumexp(differ, 0, SPREAD_PRIOR[:, None]) - same)
 
 
-def mostly_prior(log: Log) -> NDArray[np.bool_]:
+def mostly_prior(log: Log) -> Array:
     """Arms with too few units to have shown the rarer kind of outcome, such as a sale.
 
     An arm has enough once it holds ``FEW`` of them, or would at the rate of the whole log.
     """
     units = log.counts.sum()
-    above = (
-        log.totals if log.is_rate else np.bincount(log.arm, log.reward > log.mean, len(log.arms))
-    )
+    above = log.totals if log.is_rate else log.tabulate(log.reward > log.mean).sum(axis=1)
     rare = above if above.sum() < units / 2 else log.counts - above
     return np.asarray(np.maximum(rare, log.counts * rare.sum() / units) < FEW)
 
@@ -57,7 +49,7 @@ def judge(
     log: Log,
     likelihood: Likelihood | None,
     table: Mapping[str, Array],
-    active: NDArray[np.bool_],
+    active: Array,
     minimize: bool,
 ) -> tuple[Hashable | None, str]:
     """The winner, if there is one, and the conclusion in words."""
@@ -112,15 +104,16 @@ def cautions(log: Log, likelihood: Likelihood) -> Iterator[str]:
             if log.period is None
             else "The gaps between arms vary by more than chance, so the intervals were widened."
         )
-    elif 1 < likelihood.periods <= FEW_PERIODS:
+    elif 1 < log.periods <= FEW_PERIODS:
         yield "The intervals assume steady gaps between the arms; so few periods hardly test that."
     if likelihood.variance_rows < min(LONG_TAIL, log.counts.sum() / (2 * LONG_TAIL)):
         yield (
             "A few large rewards hold much of the total, so the arms' intervals are probably too "
             "narrow: larger ones may be still to come. Gather more rows, or cap the rewards."
         )
-    if likelihood.uncompared > 0.2:
+    alone = np.average(np.count_nonzero(log.units, axis=0) == 1, weights=log.units.sum(axis=0))
+    if log.period is not None and alone > 0.2:
         yield (
-            f"{likelihood.uncompared:.0%} of the data lie in periods with a single arm, which say "
+            f"{alone:.0%} of the data lie in periods with a single arm, which say "
             "nothing about how arms differ. Check that the periods are spelt alike and long enough."
         )

@@ -187,3 +187,29 @@ def test_the_verdict_says_whether_to_stop():
     assert rates([300, 450], [10**4] * 2).verdict.startswith("Stop: 1 is the winner")
     assert rates([300, 450], [10**4] * 2, minimize=True).winner == 0
     assert rates([30_000, 30_050], [10**6] * 2).verdict.startswith("Stop, with no winner")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("few_draws")
+def test_intervals_cover_when_the_reports_own_shares_starve_an_arm():
+    """Much traffic and no floor, where maximum likelihood covers 85%."""
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        sales, visitors, shares = [], [], [0.5, 0.5]
+        for rate in np.linspace(0.03, 0.06, 20):
+            visitors.append(rng.multinomial(20_000, shares))
+            sales.append(rng.binomial(visitors[-1], rate))
+            report = rates(np.transpose(sales), np.transpose(visitors), True, control=None, rng=rng)
+            shares = report.table["share"].to_numpy()
+        covered.append(0.025 < shares[0] < 0.975)
+    assert np.mean(covered) >= 0.92
+
+
+@pytest.mark.usefixtures("few_draws")
+def test_sparse_logs_are_not_taken_for_swinging_ones():
+    rng, visitors = np.random.default_rng(0), np.full((2, 14), 40)
+    arm, day = np.indices((2, 14)).reshape(2, -1).repeat(40, axis=1)
+    counts = [rates(rng.binomial(visitors, 0.03), visitors) for _ in range(100)]
+    revenue = (rng.random((100, len(arm))) < 0.05) * rng.lognormal(3, 0.8, (100, len(arm)))
+    for reports in counts, [analyze_log(Log("AB", arm, y, day), rng=0) for y in revenue]:
+        assert np.mean(["widened" in str(report.notes) for report in reports]) <= 0.03

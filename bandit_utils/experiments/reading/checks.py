@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
+from scipy.sparse import csgraph
 
-from ..log import Log
-from ..periods import is_shared, number_periods
+from ..log import Log, is_shared
 from .labels import NUMERIC_DATE, OTHER_DATE, read_periods
 
 ALARM = 0.005  # for each test: a sound log may well have a trend, or a changing split
@@ -62,7 +62,7 @@ def side_by_side(days: Codes, log: Log) -> bool:
 def errors_of(log: Log) -> NDArray[np.float64]:
     """Each row's reward, less what its arm and its period predict, in standard deviations."""
     errors, units = log.reward / log.sd, 1 if log.trials is None else log.trials
-    in_turns = [log.arm] if log.period is None else [number_periods(log), log.arm] * 3
+    in_turns = [log.arm] if log.period is None else [log.cell % log.periods, log.arm] * 3
     for group in in_turns:
         means = np.bincount(group, errors) / np.bincount(group, log.trials).clip(min=1)
         errors = errors - means[group] * units
@@ -147,4 +147,16 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
             "The rows look like totals, such as a day's, which favour the arm with most traffic. "
             "For counts, name the column of visitors in trials=; amounts need a row for each unit. "
             "If a row is one unit, pass trials=None."
+        )
+
+
+def require_overlap(log: Log) -> None:
+    """Refuse arms that no chain of shared periods links, since nothing can compare them."""
+    group = csgraph.connected_components(log.units @ log.units.T)[1]
+    present = np.flatnonzero(log.counts).tolist()
+    if log.varies and (apart := [k for k in present if group[k] != group[present[0]]]):
+        raise ValueError(
+            f"{log.arms[present[0]]!r} and {log.arms[apart[0]]!r} never ran in the same period, "
+            "nor beside a common arm, so a difference between them cannot be told from a "
+            "difference between periods; run them side by side"
         )

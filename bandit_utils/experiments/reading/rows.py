@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..log import Log
-from ..periods import is_shared
+from ..log import Log, is_shared
 from . import checks, labels, non_data
 from .files import read_columns
 from .numbers import NumberReader, refuse
@@ -103,7 +102,9 @@ def read_log(
         )
     if log.varies and unsaid:
         log.doubts.extend(checks.check(log, [column.iloc[rows] for column in others], unsaid))
-    return log if unit is None else by_unit(log, unit[rows], by_role["unit"].iloc[rows])
+    log = log if unit is None else by_unit(log, unit[rows], by_role["unit"].iloc[rows])
+    checks.require_overlap(log)
+    return log
 
 
 def spelt_twice(log: Log, declared: int) -> Iterator[str]:
