@@ -23,7 +23,8 @@ import numpy as np
 import pandas as pd
 
 from .labels import tidy
-from .numbers import EMPTY_CELLS, is_outcome, legible
+from .numbers import legible
+from .shapes import EMPTY_CELLS, is_outcome
 
 # A log has too few words to tell one national code page from another: those need encoding=.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

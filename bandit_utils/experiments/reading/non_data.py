@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Array
 from .labels import Labelled, key
-from .numbers import is_outcome
+from .shapes import is_outcome
 
 RULE = re.compile(r"[-+:]*---[-+:]*")
 ROUNDING = 1e-3  # a spreadsheet adds up its amounts before it rounds them for saving

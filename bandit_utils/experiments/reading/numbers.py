@@ -3,42 +3,29 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from .amounts import CURRENCY, divisor, plain, read_amount, split_shapes
+from .shapes import CURRENCY, Cells
 
-EMPTY_CELLS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "None", "<NA>"]
-YES = "true yes t y wahr ja vrai oui verdadero verdadeiro vero sí sì si sim waar"
-NO = "false no f n falsch nein faux non falso não onwaar nee"
-WORDS = (
-    dict.fromkeys(YES.split(), 1.0)
-    | dict.fromkeys(NO.split(), 0.0)
-    | dict.fromkeys(map(str.casefold, EMPTY_CELLS), np.nan)
-)
 NUMBERS = (float, int, Decimal, np.floating)
+MONEY = re.compile(rf"%|{CURRENCY}|[A-Z]{{3}}")
 LARGEST = 1e100  # sums of squares stay finite
 NOT_A_COUNT = "is not a count, which trials= requires; amounts need a row for each unit"
 
 
-def is_outcome(text: str) -> bool:
-    return text.casefold() in f"{YES} {NO}".split() or not np.isnan(read_amount(text)[:2]).all()
-
-
-@dataclass(frozen=True)
-class NumberReader:
+class NumberReader(NamedTuple):
     """Turns columns into floats, with NaN for an empty cell, and keeps ``notes`` for the report."""
 
     decimal: str | None
     separator: str | None
     notes: list[str]
 
-    def read(self, column: pd.Series[Any], *, counts: bool = False, totals: Any = False) -> Array:
+    def read(self, column: pd.Series[Any], counts: bool = False, totals: Any = False) -> Array:
         """``totals`` marks the rows that may be sums, which need not be yes or no as others are."""
         if column.dtype.kind == "m":
             self.notes.append(f"The figures of {column.name!r} are in seconds.")
@@ -48,49 +35,40 @@ class NumberReader:
         else:
             numbers = self.read_text(column, counts, totals)
         refuse(column, np.abs(numbers) > LARGEST, "is infinite or too large")
-        if counts:
-            refuse(column, (numbers < 0) | (np.floor(numbers) < numbers), NOT_A_COUNT)
+        refuse(column, counts and (numbers < 0) | (np.floor(numbers) < numbers), NOT_A_COUNT)
         return numbers
 
     def read_text(self, column: pd.Series[Any], counts: bool, totals: Any) -> Array:
         codes, distinct = pd.factorize(np.asarray(column, object), use_na_sentinel=False)
-        is_number = np.array([isinstance(cell, NUMBERS) for cell in distinct], bool)
+        is_number = np.array(
+            [type(c) is not str and isinstance(c, NUMBERS) for c in distinct], bool
+        )
         # A number's marks are not in doubt, so its shape must not raise any.
-        shapes, shape, digits = split_shapes(map(str, np.where(is_number, "1", distinct)))
-        amounts = pd.DataFrame(map(read_amount, shapes), shapes, [".", ",", "unit"])
-        words = np.array([WORDS.get(plain(text).casefold(), -1) for text in shapes])
-        of_row = shape[codes]
-        unread = (words < 0) & amounts[[".", ","]].isna().all(axis=1).to_numpy()
-        refuse(column, unread[of_row], "cannot be read as a number, or as yes or no")
-        mark = self.decimal or self.decimal_mark(column, amounts, of_row, counts)
-        misfits = (words < 0) & amounts[mark].isna().to_numpy()
+        cells = Cells(np.where(is_number, "1", distinct))
+        shapes, of_row = cells.shapes, cells.codes[codes]
+        point, comma, word = (shapes[field].to_numpy() for field in ("point", "comma", "word"))
+        refuse(column, ~(point | comma)[of_row], "cannot be read as a number, or as yes or no")
+        mark = self.decimal or self.decimal_mark(column, shapes, of_row, counts)
+        misfits = ~(point if mark == "." else comma)
         refuse(column, misfits[of_row], f"does not fit a column whose decimal mark is {mark!r}")
-
-        divisors = np.array(list(map(divisor, shapes, amounts[mark])))
-        numbers = np.where(words[shape] < 0, digits / divisors[shape], words[shape])
-        for i in np.flatnonzero(((words < 0) & np.isnan(divisors))[shape]):
-            numbers[i] = read_amount(str(distinct[i]))[:2][mark == ","]
-        numbers[is_number] = distinct[is_number]
+        numbers = cells.values(mark)
+        numbers[np.flatnonzero(is_number)] = distinct[is_number]
         numbers = numbers[codes]
 
         not_zero = np.abs(numbers) > 0
-        if (words >= 0).any():
-            problem = f"is an amount in a column with {shapes[np.argmax(words >= 0)]!r}"
+        if (word >= 0).any():
+            problem = f"is an amount in a column with {shapes.index[(word >= 0).argmax()]!r}"
             refuse(column, (not_zero & (numbers != 1)) > totals, problem)
-        if counts:
-            money = amounts["unit"].map(re.compile(rf"%|{CURRENCY}|[A-Z]{{3}}").fullmatch)
-            refuse(column, money.notna().to_numpy()[of_row], NOT_A_COUNT)
-        self.check_units(column, amounts["unit"].to_numpy(), of_row, not_zero)
+        money = shapes["unit"].map(MONEY.fullmatch).notna().to_numpy()
+        refuse(column, counts and money[of_row], NOT_A_COUNT)
+        self.check_units(column, shapes["unit"].to_numpy(), of_row, not_zero)
         return np.asarray(numbers)
 
-    def decimal_mark(
-        self, column: pd.Series[Any], amounts: pd.DataFrame, of_row: Any, counts: bool
-    ) -> str:
+    def decimal_mark(self, column: pd.Series[Any], shapes: Any, of_row: Array, counts: bool) -> str:
         """The mark that the column's own cells show. 12,5 shows one, while 1,234 does not."""
-        point, comma = amounts[[".", ","]].to_numpy(float).T
-        if (telling := np.isnan(point) != np.isnan(comma)).any():
-            return "," if np.isnan(point[telling][0]) else "."
-        if not (doubtful := (np.abs(point - comma) > 0)[of_row]).any():
+        if len(telling := shapes["point"][shapes["point"] != shapes["comma"]]):
+            return "." if telling.iloc[0] else ","
+        if not (doubtful := shapes.index.str.contains(r"[.,]\d")[of_row]).any():
             return "."
         example = str(column.iloc[doubtful.argmax()])
         if counts:
@@ -121,6 +99,6 @@ def legible(text: str) -> str:
 
 def refuse(column: pd.Series[Any], rows: Any, problem: str) -> None:
     """Name the first of ``rows``, a mask, if it marks any."""
-    if rows.any():
+    if np.any(rows):
         row, cell = column.index[rows.argmax()], str(column.iloc[rows.argmax()])
         raise ValueError(f"row {row}, column {column.name!r}: {legible(f'{cell!r} {problem}')}")
