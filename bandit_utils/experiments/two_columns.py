@@ -7,7 +7,7 @@ import os
 import pandas as pd
 
 from .reading.files import column_names, read_columns
-from .reading.numbers import NumberReader, refuse
+from .reading.numbers import refuse
 
 
 def read_two_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
@@ -20,11 +20,10 @@ def read_two_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFr
         )
     if is_file and pd.to_numeric(pd.Series(names), "coerce").notna().all():
         raise ValueError(f"the file needs a first line that names its columns, but has {names}")
-    columns = read_columns(source, {"arm": names[0], "reward": names[1]}, None, None)
-    reader, cells = NumberReader(None, columns.separator, []), columns.by_role.values()
-    frame = pd.DataFrame(dict(zip(names, map(reader.read, cells), strict=True)))
+    columns, _, reader = read_columns(source, {"arm": names[0], "reward": names[1]}, None, None)
+    frame = pd.DataFrame(dict(zip(names, map(reader.read, columns.values()), strict=True)))
     blank = frame.isna().all(axis=1)  # an empty line is not a row
-    for name, column in zip(names, cells, strict=True):
+    for name, column in zip(names, columns.values(), strict=True):
         refuse(column, frame[name].isna() & ~blank, "is empty")
         if frame[name].nunique() < 2:
             raise ValueError(f"column {name!r} needs at least two different values")

@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 
 from .labels import tidy
-from .numbers import legible
+from .numbers import NumberReader, legible
 from .shapes import EMPTY_CELLS, is_outcome
 
 # A log has too few words to tell one national code page from another: those need encoding=.
@@ -31,15 +31,6 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 SEPARATORS = ",;\t|"
 HEAD_BYTES, HEAD_LINES = 2**20, 100  # searched for the header before the rest is read
 NOT_CSV = "the file is not text in rows and columns; save it as CSV, or pass a DataFrame"
-
-
-class Columns(NamedTuple):
-    """Each is indexed by spreadsheet row number, or by the DataFrame's index."""
-
-    by_role: dict[str, pd.Series[Any]]
-    others: list[pd.Series[Any]]
-    separator: str | None
-    notes: list[str]
 
 
 class Header(NamedTuple):
@@ -50,22 +41,24 @@ class Header(NamedTuple):
 
 def read_columns(
     source: object, wanted: Mapping[str, Hashable], decimal: str | None, encoding: str | None
-) -> Columns:
-    """``wanted`` maps each role, such as "arm", to the name of its column."""
-    separator, notes = None, []
+) -> tuple[dict[str, pd.Series[Any]], list[pd.Series[Any]], NumberReader]:
+    """The columns ``wanted`` for each role, such as "arm"; the others; and a reader of numbers.
+
+    Rows are numbered as in a spreadsheet, or keep the DataFrame's index.
+    """
     if isinstance(source, pd.DataFrame):
         levels = [n for n in source.index.names if n is not None and n not in source.columns]
         frame = source.reset_index(levels).set_axis(source.index) if levels else source
-        places = locate(list(frame.columns), wanted)
+        places, reader = locate(list(frame.columns), wanted), NumberReader(decimal, None, [])
     else:
         header = find_header(source, list(wanted.values()), encoding)
-        places, separator = locate(header.names, wanted), header.separator
+        places, reader = locate(header.names, wanted), NumberReader(decimal, header.separator, [])
         with as_text(unpacked(source), encoding, "strict") as text:
             frame = read_table(text, header, places, decimal).set_axis(header.names, axis=1)
         if encoding is None and text.encoding == "Windows-1252":
-            notes.append("The file was read as Windows-1252. If labels look wrong, set encoding=.")
+            reader.notes.append("Read as Windows-1252. If labels look wrong, set encoding=.")
     others = [frame.iloc[:, i] for i in range(frame.shape[1]) if i not in places.values()]
-    return Columns({role: frame.iloc[:, i] for role, i in places.items()}, others, separator, notes)
+    return {role: frame.iloc[:, i] for role, i in places.items()}, others, reader
 
 
 def unpacked(source: object, size: int = -1) -> bytes:
@@ -147,23 +140,19 @@ def likeliest_header(lines: list[list[str]]) -> int:
     return max(values, key=merit)
 
 
-def read_table(
-    text: Any, header: Header, places: dict[str, int], decimal: str | None
-) -> pd.DataFrame:
-    content, reward = text.buffer.getvalue(), places["reward"]
-    # Categories are quick for a few labels, but they get sorted, which is slow for many.
-    as_typed = {i: "category" if role == "arm" else "object" for role, i in places.items()}
+def read_table(text: Any, header: Header, places: dict[str, int], mark: str | None) -> pd.DataFrame:
+    content, as_typed = text.buffer.getvalue(), dict.fromkeys(places.values(), "object")
     # pandas reads a long column of plain numbers quickly. numbers.py reads the rest, and counts.
-    marks = decimal or ("." if header.separator == "," else ".,")
+    marks = mark or ("." if header.separator == "," else ".,")
     for mark in "" if "trials" in places else marks:
         with contextlib.suppress(ValueError):
-            body = read_body(text, header, as_typed | {reward: "float64"}, mark)
-            if len(marks) == 1 or not in_doubt(body[reward]):
+            body = read_body(text, header, as_typed | {places["reward"]: "float64"}, mark)
+            if len(marks) == 1 or not in_doubt(body[places["reward"]]):
                 break
     else:
         body = read_body(text, header, as_typed, ".")
     if b'"' in content and max(map(content.count, b"\r\n")) > header.row + len(body):
-        refuse_swallowed_rows(text, header, places["arm"])
+        refuse_swallowed_rows(body, header.separator, places["arm"])
     return body
 
 
@@ -174,15 +163,13 @@ def in_doubt(column: pd.Series[Any]) -> bool:
     return bool(sizes.max(initial=0) > 1 and possible.all())
 
 
-def refuse_swallowed_rows(text: io.TextIOWrapper, header: Header, arm: int) -> None:
+def refuse_swallowed_rows(body: pd.DataFrame, separator: str, arm: int) -> None:
     """A cell may span several lines, but two stray quotes make one cell of all the rows between."""
-    width, separator = len(header.names), header.separator
-    body = read_body(text, header, dict.fromkeys(range(width), "object"), ".")
     arms = {tidy(label) for label in body[arm].unique()} - {""}
-    for _, column in body.items():
-        for row, cell in column[["\n" in cell for cell in column]].items():
-            pieces = cell.replace("\n", separator).split(separator)
-            if cell.count(separator) >= width - 1 and not arms.isdisjoint(map(tidy, pieces)):
+    for _, column in body.select_dtypes(exclude="number").items():
+        for row, cell in column[["\n" in str(cell) for cell in column.tolist()]].items():
+            pieces = map(tidy, cell.replace("\n", separator).split(separator))
+            if cell.count(separator) >= body.shape[1] - 1 and not arms.isdisjoint(pieces):
                 raise ValueError(
                     f"row {row} opens a quote that takes in the rows after it, as part of the "
                     f"cell {cell!r:.40}; close that quote, or remove it"
@@ -213,54 +200,36 @@ def locate(names: Sequence[Hashable], wanted: Mapping[str, Hashable]) -> dict[st
     return places
 
 
-def read_body(
-    text: io.TextIOWrapper, header: Header, dtypes: dict[int, str], decimal: str
-) -> pd.DataFrame:
+def read_body(text: Any, header: Header, dtypes: dict[int, Any], decimal: str) -> pd.DataFrame:
     """The rows below the header, with columns numbered from 0."""
     text.seek(0)
-    for _ in islice(records(text, header.separator), header.row):
-        pass
+    list(islice(records(text, header.separator), header.row))
     # ``usecols`` would hide a row with too many cells, such as an unquoted 1,250.00. So every
     # column is read, with a spare one to catch any overflow.
     spare = len(header.names)
-    dtypes_of_all: Any = dtypes | {spare: "S1"}
-    empty: Any = {i: EMPTY_CELLS for i in range(spare) if dtypes.get(i, "float64") == "float64"}
-    # A row of our own takes the header's place. Its words stop pandas from turning 01 into 1.
-    first = header.separator.join("0" if i in empty else "word" for i in range(spare + 1))
+    empty: Any = {i: EMPTY_CELLS for i in range(spare) if dtypes.get(i) != "object"}
     advice = f"has more cells than the header; put quotes round cells with {header.separator!r}"
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            warnings.simplefilter("error", pd.errors.ParserWarning)  # a first row that is too long
             body: pd.DataFrame = pd.read_csv(
-                Preceded(first + "\n", text),
+                text,
                 sep=header.separator,
                 decimal=decimal,
                 names=range(spare + 1),
-                dtype=dtypes_of_all,
+                index_col=False,
+                dtype=dtypes | {spare: "S1"},
                 keep_default_na=False,
                 na_values=empty,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-            ).iloc[1:]
-    except pd.errors.ParserError as error:
-        if line := re.search(r"fields in line (\d+)", str(error)):
-            raise ValueError(f"row {header.row + int(line[1]) - 1} {advice}") from None
-        if line := re.search(r"string starting at row (\d+)", str(error)):
-            row = header.row + int(line[1])
-            raise ValueError(f"row {row} opens a quote that is never closed") from None
-        raise
-    body.index += header.row
-    overflows = body[spare].to_numpy() != b""
-    if overflows.any():
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        place = re.search(r"(?:in line|(starting) at row) (\d+)", str(error))
+        row = header.row + (int(place[2]) + bool(place[1]) if place else 1)
+        advice = "opens a quote that is never closed" if place and place[1] else advice
+        raise ValueError(f"row {row} {advice}") from None
+    body.index += header.row + 1
+    if (overflows := body.pop(spare).to_numpy() != b"").any():
         raise ValueError(f"row {body.index[int(overflows.argmax())]} {advice}")
-    return body.drop(columns=spare)
-
-
-class Preceded(io.StringIO):
-    """Reads as ``first`` and then the rest of ``text``, without copying it."""
-
-    def __init__(self, first: str, text: io.TextIOWrapper) -> None:
-        super().__init__(first)
-        self.text = text
-
-    def read(self, size: int | None = -1) -> str:
-        return super().read(size) or self.text.read(size)
+    return body

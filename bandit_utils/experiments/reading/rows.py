@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..log import Log, is_shared
 from . import checks, labels, non_data
 from .files import read_columns
-from .numbers import NumberReader, refuse
+from .numbers import refuse
 
 FOOTER = "it looks like a total or a footnote; if it is an arm, name it in arms="
 RULED = "it is a header or a ruled line"
@@ -35,13 +35,12 @@ def read_log(
     unsaid = {role for role, name in roles.items() if name is ...}
     optional = {role for role in ("trials", "period", "unit") if roles.get(role) in (None, ...)}
     wanted = {role: name for role, name in roles.items() if role not in optional}
-    by_role, others, separator, notes = read_columns(source, wanted, decimal, encoding)
+    by_role, others, reader = read_columns(source, wanted, decimal, encoding)
     found = labels.read_arms(by_role["arm"], declared)
 
     # Rows without an arm go first: a row of units or a subtotal need not hold readable numbers.
     ruled = non_data.headers_and_rules(found, by_role["arm"], by_role["reward"])
     in_table, lone = (found.codes >= 0) & ~ruled, non_data.lone_rows(found)
-    reader = NumberReader(decimal, separator, notes)
     numbers = {
         role: reader.read(
             column if in_table.all() else column.where(in_table),
@@ -85,13 +84,13 @@ def read_log(
         None if trials is None else trials[rows],
         ordered,
         by_role["reward"].name,
-        notes=notes,
+        notes=reader.notes,
         left_out={
             "row": by_role["arm"].index[unusable].to_flat_index(),
             "reason": np.array(list(reasons), dtype=object)[first_reason],
         },
     )
-    notes += spelt_twice(log, found.declared)
+    log.notes += spelt_twice(log, found.declared)
     # Blanks that stand for zeros are a misreading that no cell reveals.
     blanks, zeros = (empty["reward"] & in_table).sum(), (log.reward == 0).sum()
     if trials is None and blanks > max(0.2 * in_table.sum(), 10 * zeros):
