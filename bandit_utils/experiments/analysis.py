@@ -129,15 +129,14 @@ def analyze_log(
     }
     winner, conclusion = verdict.judge(log, likelihood, table, active, minimize)
 
-    method, notes = means.method + " Less is better." * minimize, log.notes
-    notes = [f"Do not trust this fit: {reason}." for reason in means.warnings] + notes
-    if likelihood is not None:
-        notes = [*verdict.cautions(log, likelihood), *notes]
-        if log.period is not None:
-            method += (
-                f" Arms are compared within periods ({log.periods:,} of them), and each "
-                "mean is for all the periods' traffic."
-            )
+    method = means.method + " Less is better." * minimize
+    if log.period is not None and log.varies:
+        method += (
+            f" Arms are compared within periods ({log.periods:,} of them), and each mean is for "
+            "all the periods' traffic."
+        )
+    notes = [] if likelihood is None else list(verdict.cautions(log, likelihood))
+    notes += [f"Do not trust this fit: {reason}." for reason in means.warnings] + log.notes
     if not active.all():
         notes.append(f"Retired, and so out of the running: {log.names(~active)}.")
     index, lift = pd.Index(list(log.arms), name="arm", tupleize_cols=False), None

@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
-from scipy.sparse import csgraph
 
+from ...arrays import Array
 from ..log import Log, is_shared
 from .labels import NUMERIC_DATE, OTHER_DATE, read_periods
 
@@ -27,20 +26,21 @@ MOST_DAYS = 100  # more are taken in runs, so that each has enough rows to test
 FEWEST_IDS = 5  # an arm: fewer are more likely versions of the arm, such as its doses
 FEW_ROWS = 400  # an arm: as many as a year of daily totals has
 TOP_RATING = 10  # whole numbers up to this are more likely scores than totals
-Codes = NDArray[np.integer]
 
 
-def day_numbers(column: pd.Series[Any], log: Log) -> Codes | None:
+def day_numbers(column: pd.Series[Any], log: Log) -> Array | None:
     """Each row's day from 0, for a column of dates or day numbers; None for any other column."""
     named = TIME.fullmatch(re.sub(r"[\W_]+", " ", str(column.name).casefold()))
     first = str(column.iloc[0]).casefold()
     dated = NUMERIC_DATE.match(first) or OTHER_DATE.match(first)
-    # Day numbers turn back only where a log that is sorted by arm moves on to the next one.
-    steps = np.diff(column.to_numpy(float, na_value=np.nan)) if column.dtype.kind in "iuf" else None
-    in_order = steps is not None and min((steps < 0).sum(), (steps > 0).sum()) < len(log.arms)
-    if in_order and 1e9 < column.max() < 3e9:  # Unix time
-        column = column // 86_400
-    if not (named or dated or in_order) or column.isna().mean() > 0.1:
+    counts_up = False
+    if column.dtype.kind in "iuf":
+        values = column.to_numpy(float, na_value=np.nan)
+        # Day numbers turn back only where a log that is sorted by arm moves on to the next one.
+        counts_up = min((np.diff(values) < 0).sum(), (np.diff(values) > 0).sum()) < len(log.arms)
+        if 1e9 < (start := np.fmin.reduce(values)) < np.fmax.reduce(values) < start + 1e8 < 3e9:
+            column, counts_up = column // 86_400, True  # up to three years of Unix times
+    if not (named or dated or counts_up) or column.isna().mean() > 0.1:
         return None
     if column.dtype.kind == "M":
         column = column.dt.normalize()
@@ -55,11 +55,11 @@ def day_numbers(column: pd.Series[Any], log: Log) -> Codes | None:
     return days if named or dated or (days.max() > 1 and side_by_side(days, log)) else None
 
 
-def side_by_side(days: Codes, log: Log) -> bool:
+def side_by_side(days: Array, log: Log) -> bool:
     return bool(is_shared(days, log.arm)[days].mean() > 0.5)
 
 
-def errors_of(log: Log) -> NDArray[np.float64]:
+def errors_of(log: Log) -> Array:
     """Each row's reward, less what its arm and its period predict, in standard deviations."""
     errors, units = log.reward / log.sd, 1 if log.trials is None else log.trials
     in_turns = [log.arm] if log.period is None else [log.cell % log.periods, log.arm] * 3
@@ -69,7 +69,7 @@ def errors_of(log: Log) -> NDArray[np.float64]:
     return errors
 
 
-def is_confounded(days: Codes, log: Log) -> bool:
+def is_confounded(days: Array, log: Log) -> bool:
     """Whether both the split and the level change over the days, by χ² tests."""
     days, arms = days * MOST_DAYS // max(days.max() + 1, MOST_DAYS), len(log.arms)
     counts = np.bincount(days * arms + log.arm, log.trials, MOST_DAYS * arms).reshape(-1, arms)
@@ -108,12 +108,12 @@ def is_clustered(column: pd.Series[Any], log: Log) -> bool:
     return bool(products.sum() > max(4 * noise, 0.1 * squares.sum()))
 
 
-def one_row_each(groups: Codes, log: Log) -> bool:
+def one_row_each(groups: Array, log: Log) -> bool:
     cells = pd.Index(groups * len(log.arms) + log.arm)
     return len(cells) <= cells.max() + 1 and cells.is_unique and side_by_side(groups, log)
 
 
-def look_like_totals(log: Log, times: list[Codes], others: list[pd.Series[Any]]) -> bool:
+def look_like_totals(log: Log, times: list[Array], others: list[pd.Series[Any]]) -> bool:
     """Whether each arm has one row a day. A short log shows that however its days are named."""
     if 10 * (log.reward <= 0).sum() < len(log.reward) <= FEW_ROWS * len(log.arms):
         # Random assignment seldom gives the arms as many rows each, but a calendar does.
@@ -147,16 +147,4 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
             "The rows look like totals, such as a day's, which favour the arm with most traffic. "
             "For counts, name the column of visitors in trials=; amounts need a row for each unit. "
             "If a row is one unit, pass trials=None."
-        )
-
-
-def require_overlap(log: Log) -> None:
-    """Refuse arms that no chain of shared periods links, since nothing can compare them."""
-    group = csgraph.connected_components(log.units @ log.units.T)[1]
-    present = np.flatnonzero(log.counts).tolist()
-    if log.varies and (apart := [k for k in present if group[k] != group[present[0]]]):
-        raise ValueError(
-            f"{log.arms[present[0]]!r} and {log.arms[apart[0]]!r} never ran in the same period, "
-            "nor beside a common arm, so a difference between them cannot be told from a "
-            "difference between periods; run them side by side"
         )

@@ -230,6 +230,6 @@ def read_body(text: Any, header: Header, dtypes: dict[int, Any], decimal: str) -
         advice = "opens a quote that is never closed" if place and place[1] else advice
         raise ValueError(f"row {row} {advice}") from None
     body.index += header.row + 1
-    if (overflows := body.pop(spare).to_numpy() != b"").any():
+    if (overflows := body[spare].to_numpy() != b"").any():
         raise ValueError(f"row {body.index[int(overflows.argmax())]} {advice}")
-    return body
+    return body.drop(columns=spare)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from ...arrays import Array
 
 MAX_ARMS, MAX_PERIODS = 500, 10_000
 NUMERIC_DATE = re.compile(r"(\d{1,2})([-./])(\d{1,2})\2(\d\d){1,2}\b")
@@ -24,7 +25,7 @@ OTHER_DATE = re.compile(
 
 
 class Labelled(NamedTuple):
-    codes: NDArray[np.intp]  # [row]: a position in ``labels``, or -1 for an empty cell
+    codes: Array  # [row]: a position in ``labels``, or -1 for an empty cell
     labels: list[Hashable]
     declared: int  # how many of them, at the front, the user named in arms=
 
@@ -99,7 +100,7 @@ def read_arms(column: pd.Series[Any], declared: Sequence[Hashable]) -> Labelled:
     return Labelled(places[codes], list(arms.values()), len(declared))
 
 
-def read_periods(column: pd.Series[Any]) -> tuple[NDArray[np.intp], bool]:
+def read_periods(column: pd.Series[Any]) -> tuple[Array, bool]:
     """Each row's period, or -1; and whether they are in order, as numbers and dates can be.
 
     Spellings of one date are merged when that is certain. Where it is not, they stay apart:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...arrays import Array
 from .labels import Labelled, key
@@ -16,10 +15,9 @@ from .shapes import is_outcome
 
 RULE = re.compile(r"[-+:]*---[-+:]*")
 ROUNDING = 1e-3  # a spreadsheet adds up its amounts before it rounds them for saving
-Rows = NDArray[np.bool_]
 
 
-def headers_and_rules(found: Labelled, arm: pd.Series[Any], reward: pd.Series[Any]) -> Rows:
+def headers_and_rules(found: Labelled, arm: pd.Series[Any], reward: pd.Series[Any]) -> Array:
     """The lines that a SQL client draws, and the headers left when exports are joined."""
     result = np.array([bool(RULE.fullmatch(key(label))) for label in [*found.labels, ""]])
     result = result[found.codes]
@@ -34,18 +32,18 @@ def headers_and_rules(found: Labelled, arm: pd.Series[Any], reward: pd.Series[An
     return result
 
 
-def lone_rows(found: Labelled) -> Rows:
+def lone_rows(found: Labelled) -> Array:
     """Rows whose label appears nowhere else."""
-    once: Rows = (np.bincount(found.codes + 1) == 1)[found.codes + 1]
+    once: Array = (np.bincount(found.codes + 1) == 1)[found.codes + 1]
     return once & (found.codes >= found.declared)
 
 
-def closing_rows(lone: Rows, in_table: Rows) -> Rows:
+def closing_rows(lone: Array, in_table: Array) -> Array:
     """The run of lone rows at the end of the table."""
     return lone & np.logical_and.accumulate((lone | ~in_table)[::-1])[::-1]
 
 
-def totals(found: Labelled, figures: Array, in_table: Rows) -> Rows:
+def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     """Rows whose ``figures [reward or trials, row]`` add up others', in whatever language.
 
     One arm may equal the rest by chance, so a total must also stand where totals do: first or
@@ -59,7 +57,7 @@ def totals(found: Labelled, figures: Array, in_table: Rows) -> Rows:
         return np.zeros_like(in_table)
     figures = np.nan_to_num(figures[:, in_table])
 
-    def adds_up(k: Any, parts: Rows) -> bool:
+    def adds_up(k: Any, parts: Array) -> bool:
         """Whether each row of label k brings the balance of the parts back to zero."""
         own = codes == k
         balance = np.cumsum(np.where(own, -figures, figures)[:, own | parts], axis=1)

@@ -57,7 +57,7 @@ class NumberReader(NamedTuple):
 
         not_zero = np.abs(numbers) > 0
         if (word >= 0).any():
-            problem = f"is an amount in a column with {shapes.index[(word >= 0).argmax()]!r}"
+            problem = f"is an amount in a column with {shapes.index[word >= 0][0]!r}"
             refuse(column, (not_zero & (numbers != 1)) > totals, problem)
         money = shapes["unit"].map(MONEY.fullmatch).notna().to_numpy()
         refuse(column, counts and money[of_row], NOT_A_COUNT)

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy.sparse import csgraph
 
+from ...arrays import Array
 from ..log import Log, is_shared
 from . import checks, labels, non_data
 from .files import read_columns
@@ -102,7 +103,7 @@ def read_log(
     if log.varies and unsaid:
         log.doubts.extend(checks.check(log, [column.iloc[rows] for column in others], unsaid))
     log = log if unit is None else by_unit(log, unit[rows], by_role["unit"].iloc[rows])
-    checks.require_overlap(log)
+    require_overlap(log)
     return log
 
 
@@ -121,7 +122,7 @@ def spelt_twice(log: Log, declared: int) -> Iterator[str]:
             yield f"{both} were kept as different arms. If they are one, spell them alike."
 
 
-def by_unit(log: Log, unit: NDArray[np.intp], column: pd.Series[Any]) -> Log:
+def by_unit(log: Log, unit: Array, column: pd.Series[Any]) -> Log:
     """One row for each unit, with its mean reward, in the period of its earliest row."""
     unit = pd.factorize(unit)[0]
     refuse(column, is_shared(unit, log.arm)[unit], "is in more than one arm, as no unit can be")
@@ -132,3 +133,15 @@ def by_unit(log: Log, unit: NDArray[np.intp], column: pd.Series[Any]) -> Log:
     log.notes.append(f"Each {column.name!r} counts once, with the mean of its rewards.")
     reward = np.bincount(unit, log.reward) / sizes
     return replace(log, arm=arm, reward=reward, period=period, trials=None)
+
+
+def require_overlap(log: Log) -> None:
+    """Refuse arms that no chain of shared periods links, since nothing can compare them."""
+    group = csgraph.connected_components(log.units @ log.units.T)[1]
+    present = np.flatnonzero(log.counts).tolist()
+    if log.varies and (apart := [k for k in present if group[k] != group[present[0]]]):
+        raise ValueError(
+            f"{log.arms[present[0]]!r} and {log.arms[apart[0]]!r} never ran in the same period, "
+            "nor beside a common arm, so a difference between them cannot be told from a "
+            "difference between periods; run them side by side"
+        )

@@ -43,6 +43,13 @@ def test_shuffled_day_numbers_are_known_by_their_name():
         analyze(visitors(np.random.default_rng(0)).sample(frac=1, random_state=0))
 
 
+def test_shuffled_unix_times_are_known_by_their_size():
+    log = visitors(np.random.default_rng(0)).sample(frac=1, random_state=0)
+    log["seen"] = DAYS["Unix time"][log.pop("day")]
+    with pytest.raises(ValueError, match="Pass period='seen'"):
+        analyze(log)
+
+
 @pytest.mark.parametrize(("drift", "trend"), [(0, 0.05), (0.8, 0)])
 def test_sound_logs_are_seldom_troubled(drift, trend):
     rng, troubled = np.random.default_rng(0), 0
