@@ -42,7 +42,8 @@ class Likelihood(NamedTuple):
 
     @property
     def overdispersed(self) -> bool:
-        return bool(self.chances[0] < 0.5)
+        """Whether the data have at least doubled the odds of a swing."""
+        return bool(self.chances[0] < 2 / 3)
 
 
 def summarise(log: Log, link: Link, noise_sd: float | None = None) -> Likelihood:

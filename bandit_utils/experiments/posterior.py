@@ -19,7 +19,8 @@ from ..models.base import Model
 from ..models.beta_bernoulli import BetaBernoulli
 from ..models.data import Observations
 from ..models.normal_mean import NormalMean
-from .likelihood import SWING_PRIOR, Likelihood, half_normal, summarise
+from ..models.scale import check_scale
+from .likelihood import Likelihood, half_normal, summarise
 from .links import standardised
 from .log import Log
 
@@ -55,6 +56,7 @@ def draw_means(
         return fit_each_arm(model, engine, data, rng)
     if engine is None and (type(model) is BetaBernoulli or type(model) is NormalMean):
         if isinstance(model, NormalMean):
+            check_scale(model, data)
             likelihood = summarise(log, standardised(log), model.noise_sd)
         draws = over_swings(likelihood, partial(conjugate, model, log, likelihood), rng)
         return Means(draws, f"Model: {model!r}, as the prior of each arm's mean.")
@@ -70,8 +72,7 @@ def over_swings(likelihood: Likelihood, draw: Callable[..., Array], rng: Rng) ->
 
     A log that shows none gets none, or the mere possibility would widen every short experiment.
     """
-    chances = likelihood.chances if likelihood.chances[0] < SWING_PRIOR[0] else [1]
-    sizes = rng.multinomial(DRAWS, chances)
+    sizes = rng.multinomial(DRAWS, likelihood.chances if likelihood.overdispersed else [1])
     parts = [draw(likelihood.covariances[i], sizes[i], rng) for i in sizes.nonzero()[0]]
     # Stored arm by arm, which makes comparing a few arms many times several times faster.
     return np.asfortranarray(np.concatenate(parts)[rng.permutation(DRAWS)])

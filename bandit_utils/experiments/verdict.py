@@ -88,6 +88,8 @@ def judge(
     size = min(log.mean, 1 - log.mean) if log.is_rate else min(np.abs(log.reward).mean(), log.sd)
     if max(loss, table["expected_loss"][second]) < NEGLIGIBLE * size:
         return None, f"Stop, with no winner: the leaders hardly differ. Keep {arm!r}. {evidence}"
+    if p_best >= SURE:
+        evidence += " But a verdict that may be read daily needs stronger evidence of any gap."
     return None, f"Go on: there is no winner yet. The safest choice today is {arm!r}. {evidence}"
 
 

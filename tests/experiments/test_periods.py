@@ -191,3 +191,19 @@ def test_typed_arms_that_never_met_are_left_to_the_prior():
     report = analyze_log(Log(["A", "B"], half, 1.0 * (np.arange(1000) % (9 - 6 * half) == 0), half))
     assert report.winner is None
     np.testing.assert_allclose(report.table["p_best"], 0.5, atol=0.05)
+
+
+def test_periods_do_not_bypass_the_check_of_a_default_scale():
+    y = np.random.default_rng(0).normal(100, 20, 600)
+    log = pd.DataFrame({"arm": [0, 1] * 300, "day": np.arange(600) // 100, "y": y})
+    with pytest.raises(ValueError, match="default scale"):
+        bu.analyze(log, arm="arm", reward="y", period="day", model=bu.NormalMean())
+
+
+@pytest.mark.parametrize("swing", range(0, 500, 50))
+def test_an_interval_is_plain_or_said_to_be_widened_and_a_wait_is_explained(swing):
+    report = analyze([[10_000, 10_000 + swing], [11_000 + swing, 11_000]], [[10**5] * 2] * 2)
+    plain = np.sqrt(2 * 0.105 * 0.895 / 200_000)
+    assert (np.diff(report.draws).std() > 1.05 * plain) == ("widened" in report.notes[0])
+    if report.winner is None and report.table["p_best"].max() >= 0.95:
+        assert "needs stronger evidence" in report.verdict

@@ -18,45 +18,56 @@ from ...arrays import Array
 from ..log import Log, is_shared
 from .labels import NUMERIC_DATE, OTHER_DATE, read_periods
 
-ALARM = 0.005  # for each test: a sound log may well have a trend, or a changing split
+ALARM = 0.002  # for each test: a sound log may well have a trend, or a changing split
 TIME = re.compile(
-    r"([a-z]+ )?(day|date|week|month|period|batch|round)( ?(no|num|number|index|id))?"
+    r"([a-z]+ )?(day|date|week|month|period|batch|round)( ?(no|num|number|index|id)| of [a-z]+)?"
 )
 MOST_DAYS = 100  # more are taken in runs, so that each has enough rows to test
 FEWEST_IDS = 5  # an arm: fewer are more likely versions of the arm, such as its doses
 FEW_ROWS = 400  # an arm: as many as a year of daily totals has
+FEWEST_RISES = 6  # an arm: fewer may happen by chance
+LARGE_ID = 1e6  # above this, a number with a point is more likely an id than a measurement
 TOP_RATING = 10  # whole numbers up to this are more likely scores than totals
 
 
-def day_numbers(column: pd.Series[Any], log: Log) -> Array | None:
-    """Each row's day from 0, for a column of dates or day numbers; None for any other column."""
-    named = TIME.fullmatch(re.sub(r"[\W_]+", " ", str(column.name).casefold()))
-    first = str(column.iloc[0]).casefold()
-    dated = NUMERIC_DATE.match(first) or OTHER_DATE.match(first)
-    counts_up = False
-    if column.dtype.kind in "iuf":
-        values = column.to_numpy(float, na_value=np.nan)
-        # Day numbers turn back only where a log that is sorted by arm moves on to the next one.
-        counts_up = min((np.diff(values) < 0).sum(), (np.diff(values) > 0).sum()) < len(log.arms)
-        if 1e9 < (start := np.fmin.reduce(values)) < np.fmax.reduce(values) < start + 1e8 < 3e9:
-            column, counts_up = column // 86_400, True  # up to three years of Unix times
-    if not (named or dated or counts_up) or column.isna().mean() > 0.1:
+def whole_days(values: Any) -> tuple[Any, bool]:
+    """The values without their times of day, and whether their form shows them to be times."""
+    if values.dtype.kind in "mM":
+        return (values - values.min()).days, True
+    if values.dtype.kind in "iuf":
+        first, last = float(values.min()), float(values.max())
+        for second in 1, 1e3, 1e6, 1e9:  # up to three years of Unix times, in any of their units
+            if 1e9 < first / second < last / second < first / second + 1e8 < 3e9:
+                return values // (86_400 * second), True
+        return np.floor(values), False  # a spreadsheet's times are days with a fraction
+    if ":" in (cell := str(values[0]).casefold()):
+        values = values.astype(str).str.replace(r"[ T:]\d\d?:\d\d.*", "", regex=True)
+    return values, bool(NUMERIC_DATE.match(cell) or OTHER_DATE.match(cell))
+
+
+def day_numbers(name: object, codes: Array, values: Any, log: Log) -> Array | None:
+    """Each row's day from 0, for a column of times or day numbers; None for any other column."""
+    if 10 * (codes < 0).sum() >= len(codes):
         return None
-    if column.dtype.kind == "M":
-        column = column.dt.normalize()
-    elif dated and ":" in first:
-        column = column.astype(str).str.replace(r"[ T]\d+:.*", "", regex=True)
+    days, dated = whole_days(values)
+    named = TIME.fullmatch(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold())
+    if not (dated or named):
+        # Days turn back only where a log that is sorted by arm moves on to the next one. Row
+        # numbers and ids count up too, but unlike days they are not shared between arms.
+        runs = pd.factorize(days)[0][codes[codes >= 0]]
+        if runs.max() < 2 or (np.diff(runs) < 0).sum() >= len(log.arms):
+            return None
+        if not re.search(r"\d", str(values[0])) or not side_by_side(runs, log.arm[codes >= 0]):
+            return None
     try:
-        days = read_periods(column)[0]
+        ranks = read_periods(pd.Series(values if dated and days.nunique() < 3 else days))[0]
     except ValueError:  # too many to be days
         return None
-    days = days + (days.min() < 0)
-    # Row numbers and ids count up too, but unlike days they are not shared between arms.
-    return days if named or dated or (days.max() > 1 and side_by_side(days, log)) else None
+    return np.append(ranks + 1, 0).take(codes)
 
 
-def side_by_side(days: Array, log: Log) -> bool:
-    return bool(is_shared(days, log.arm)[days].mean() > 0.5)
+def side_by_side(groups: Array, arm: Array) -> bool:
+    return bool(is_shared(groups, arm)[groups].mean() > 0.5)
 
 
 def errors_of(log: Log) -> Array:
@@ -88,63 +99,90 @@ def is_confounded(days: Array, log: Log) -> bool:
     return bool(min(swing, trend) < ALARM)
 
 
-def is_clustered(column: pd.Series[Any], log: Log) -> bool:
-    """Whether the column holds ids that keep to one arm, and whose rows are alike."""
-    if column.dtype.kind == "f" and (column % 1 > 0).any():
+def is_clustered(ids: Array, values: Any, log: Log) -> bool:
+    """Whether a column holds ids that keep to one arm, and whose rows are alike."""
+    if values.dtype.kind == "f" and ((values % 1 > 0) & (values < LARGE_ID)).any():
         return False
-    ids, distinct = pd.factorize(column.to_numpy())
     known = ids >= 0
-    if not FEWEST_IDS * np.count_nonzero(log.counts) <= len(distinct) < known.sum():
+    if not FEWEST_IDS * np.count_nonzero(log.counts) <= len(values) < known.sum():
         return False
-    ids = ids[known]
-    repeats = np.bincount(ids) > 1
-    if is_shared(ids, log.arm[known])[ids].sum() > 0.2 * repeats[ids].sum():
+    # A few may be in several arms, as "anonymous" is. They say nothing of the rest.
+    ids, shared = ids[known], is_shared(ids[known], log.arm[known])
+    if shared.sum() > 0.2 * (np.bincount(ids) > 1).sum():
         return False
     # Products of errors within an id average zero if its rows are independent.
-    errors = errors_of(log)[known]
+    errors = errors_of(log)[known] * ~shared[ids]
     squares = np.bincount(ids, errors**2)
     products = np.bincount(ids, errors) ** 2 - squares
     noise = np.sqrt(2 * (squares @ squares - (errors**4).sum()).clip(min=0))
     return bool(products.sum() > max(4 * noise, 0.1 * squares.sum()))
 
 
-def one_row_each(groups: Array, log: Log) -> bool:
-    cells = pd.Index(groups * len(log.arms) + log.arm)
-    return len(cells) <= cells.max() + 1 and cells.is_unique and side_by_side(groups, log)
-
-
-def look_like_totals(log: Log, times: list[Array], others: list[pd.Series[Any]]) -> bool:
-    """Whether each arm has one row a day. A short log shows that however its days are named."""
-    if 10 * (log.reward <= 0).sum() < len(log.reward) <= FEW_ROWS * len(log.arms):
-        # Random assignment seldom gives the arms as many rows each, but a calendar does.
-        rows = log.counts[log.counts > 0]
-        if np.ptp(rows) <= 1 and log.reward.max() > TOP_RATING and not (log.reward % 1).any():
-            return True
-        log.notes.append("Each row was taken for one unit. If rows are totals, see trials=.")
-        times = times + [pd.factorize(column)[0] + 1 for column in others]
-    return any(one_row_each(days, log) for days in times)
-
-
 def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[str]:
     """Doubts that withhold a winner. ``unsaid`` holds the roles that the user left out."""
-    times = [] if log.period is None else [log.period]
+    times, columns = [] if log.period is None else [log.period], []
     for column in others:
-        name, days = column.name, day_numbers(column, log)
-        if days is None and "unit" in unsaid and is_clustered(column, log):
+        try:
+            name, (codes, values) = column.name, pd.factorize(column)
+        except TypeError:  # its cells are lists or dicts
+            continue
+        columns.append(codes + 1)
+        if "unit" in unsaid and is_clustered(codes, values, log):
             yield (
                 f"Rows with the same {name!r} are alike, so the intervals are too narrow. "
                 f"Pass unit={name!r} to count each once, or else unit=None."
             )
-        if days is not None and "period" in unsaid and is_confounded(days, log):
-            raise ValueError(
-                f"both the split and the rewards change over column {name!r}, so adding up all "
-                f"the rows could invent a winner. Pass period={name!r} to compare the arms within "
-                "it, or period=None to add them up anyway"
-            )
-        times += [] if days is None else [days]
-    if "trials" in unsaid and not log.is_rate and look_like_totals(log, times, others):
+        elif (days := day_numbers(name, codes, values, log)) is not None:
+            times.append(days)
+            if "period" in unsaid and is_confounded(days, log):
+                raise ValueError(
+                    f"both the split and the rewards change over column {name!r}, so adding up "
+                    f"all the rows could invent a winner. Pass period={name!r} if it says when "
+                    "each unit got its arm. Pass period=None if the arm can affect it, as it can "
+                    "the date of a purchase"
+                )
+    if "trials" in unsaid and not log.is_rate and look_like_totals(log, times, columns):
         yield (
             "The rows look like totals, such as a day's, which favour the arm with most traffic. "
             "For counts, name the column of visitors in trials=; amounts need a row for each unit. "
             "If a row is one unit, pass trials=None."
         )
+    if look_like_running_totals(log):
+        yield "The counts look like running totals. Give each day's own, or each arm's last row."
+
+
+def is_a_grid(groups: Array, columns: list[Array], log: Log) -> bool:
+    """Whether each arm has a row for each group, or for each segment of it, such as a device.
+
+    Random assignment seldom gives every arm as many rows, but a calendar does.
+    """
+    cells = groups * len(log.arms) + log.arm
+    sizes = np.bincount(cells)
+    usual = np.median(sizes[sizes > 0])
+    if (sizes == usual).sum() < 0.8 * np.count_nonzero(sizes) or not side_by_side(groups, log.arm):
+        return False
+    segments = [codes for codes in columns if codes.max() <= usual]
+    return bool(pd.DataFrame(np.transpose([cells, *segments])).duplicated().mean() < 0.2)
+
+
+def look_like_totals(log: Log, times: list[Array], columns: list[Array]) -> bool:
+    """Whether the rows form a grid of arms by days. In a short log any column may be days."""
+    if 10 * (log.reward <= 0).sum() < len(log.reward) <= FEW_ROWS * len(log.arms):
+        rows = log.counts[log.counts > 0]
+        if np.ptp(rows) <= 1 and log.reward.max() > TOP_RATING and not (log.reward % 1).any():
+            return True
+        log.notes.append("Each row was taken for one unit. If rows are totals, see trials=.")
+        times = times + columns
+    return any(is_a_grid(days, columns, log) for days in times)
+
+
+def look_like_running_totals(log: Log) -> bool:
+    """Whether every arm's counts only rise, while its rate moves less than chance would move it."""
+    if log.trials is None or len(log.arm) > FEW_ROWS * len(log.arms):
+        return False
+    order = np.lexsort((log.trials, log.arm))
+    n, successes, within = log.trials[order], log.reward[order], np.diff(log.arm[order]) == 0
+    rises = (np.diff(n) > 0) & (np.diff(successes) >= 0) & (np.diff(n - successes) >= 0)
+    squared_z = np.diff(successes / n) ** 2 / (1 / n[1:] + 1 / n[:-1]) / log.sd**2
+    enough = within.sum() >= FEWEST_RISES * np.count_nonzero(log.counts)
+    return bool(enough and rises[within].all() and squared_z[within].mean() < 0.3)

@@ -20,7 +20,7 @@ NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 INVISIBLE = str.maketrans("\xa0", " ", "\0\ufeff")  # joined exports keep their byte-order marks
 OTHER_DATE = re.compile(
     r"\d{4}([-./])\d{1,2}\1\d|20\d\d[01]\d[0-3]\d$"
-    r"|([a-z]+,? )?(\d+[- ][a-z]{3,}|[a-z]{3,} \d+),?[- ](\d{4}|\d\d$)"
+    r"|([a-z]+,? )?(\d+[-/ ][a-z]{3,}|[a-z]{3,} \d+),?[-/ ](\d{4}|\d\d$)"
 )
 
 
@@ -106,16 +106,19 @@ def read_periods(column: pd.Series[Any]) -> tuple[Array, bool]:
     Spellings of one date are merged when that is certain. Where it is not, they stay apart:
     splitting a period costs a little precision, while joining two could invent a winner.
     """
-    if column.dtype.kind in "biufM" or isinstance(column.dtype, pd.PeriodDtype):
+    if column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.PeriodDtype):
         return pd.factorize(column, sort=True)[0], True
     codes, cells = pd.factorize(column)
+    text = pd.Series(np.asarray(cells)).astype(str).str.strip()
     with contextlib.suppress(ValueError):  # whole numbers and ISO dates can be read all at once
-        text = pd.Series(np.asarray(cells)).astype(str).str.strip()
         if text.str.fullmatch(r"\d*").all():
             return np.append(read_periods(pd.to_numeric(text))[0], -1)[codes], True
         if text.str.match(r"\d{4}-\d\d-\d\d|$").all():
             times = pd.to_datetime(text, format="ISO8601", utc=True)
             return np.append(read_periods(times)[0], -1)[codes], True
+    if len(cells) > MAX_PERIODS:  # other times are read one by one, so only to the hour
+        hours, cells = pd.factorize(text.str.replace(r":\d\d(:[\d.]+)?", ":00", n=1, regex=True))
+        codes = np.append(hours, -1)[codes]
     require_few(column, len(cells), MAX_PERIODS, "cut times down to days or batches")
     texts = [alike(key(cell)) for cell in cells]
     dates = [match for text in texts if (match := NUMERIC_DATE.match(text))]

@@ -43,6 +43,14 @@ def closing_rows(lone: Array, in_table: Array) -> Array:
     return lone & np.logical_and.accumulate((lone | ~in_table)[::-1])[::-1]
 
 
+def totals_by_arm(found: Labelled, figures: Array, in_table: Array) -> Array:
+    """The arms' last rows, if each adds up two or more rows of counts above it."""
+    by_arm = pd.DataFrame(figures.T)[in_table].groupby(found.codes[in_table])
+    add_up = 2 * by_arm.last().to_numpy() == by_arm.sum().to_numpy()
+    are_totals = len(add_up) > 1 and add_up.all() and by_arm.size().min() > 2
+    return np.isin(np.arange(len(in_table)), by_arm.tail(1).index) & are_totals
+
+
 def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     """Rows whose ``figures [reward or trials, row]`` add up others', in whatever language.
 
@@ -55,7 +63,7 @@ def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     free = [k for k in np.flatnonzero(may_be) if k >= found.declared]
     if not free:
         return np.zeros_like(in_table)
-    figures = np.nan_to_num(figures[:, in_table])
+    figures = figures[:, in_table]
 
     def adds_up(k: Any, parts: Array) -> bool:
         """Whether each row of label k brings the balance of the parts back to zero."""

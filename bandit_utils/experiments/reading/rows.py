@@ -53,7 +53,10 @@ def read_log(
     }
     reward, trials = numbers["reward"], numbers.get("trials")
     footer = non_data.closing_rows(lone & np.isnan(reward), in_table)
-    footer |= non_data.totals(found, np.array(list(numbers.values())), in_table & ~footer)
+    figures = np.nan_to_num(list(numbers.values()))
+    if trials is not None:
+        footer |= non_data.totals_by_arm(found, figures, in_table & ~lone & (trials > 0))
+    footer |= non_data.totals(found, figures, in_table & ~footer)
     in_table &= ~footer
     if trials is not None:
         refuse(by_role["reward"], in_table & (reward > trials), "is more than the number of trials")
@@ -100,7 +103,7 @@ def read_log(
             "these figures may compare buyers only. If an empty cell means 0, fill in the zeros; "
             "if it means unknown, remove those rows."
         )
-    if log.varies and unsaid:
+    if log.varies:
         log.doubts.extend(checks.check(log, [column.iloc[rows] for column in others], unsaid))
     log = log if unit is None else by_unit(log, unit[rows], by_role["unit"].iloc[rows])
     require_overlap(log)

@@ -24,7 +24,11 @@ def visitors(rng, drift=0.8, trend=0.05, rows=20_000):
 
 DAYS = {"numbers": np.arange(20), "newest first": np.arange(20)[::-1], "dates": DATES}
 DAYS["Unix time"] = 1_770_000_000 + 86_400 * np.arange(20)
+DAYS["in milliseconds"], DAYS["in microseconds"] = np.outer([1000, 10**6], DAYS["Unix time"])
+DAYS["since the start"] = DATES - DATES[0]
+DAYS["hours of one day"] = pd.date_range("2026-03-01", periods=20, freq="h")
 FORMATS = ["%Y-%m-%d %H:%M", "%d.%m.%Y", "%m/%d/%y", "%Y%m%d", "%d-%b-%y", "%A, %B %d, %Y"]
+FORMATS += ["%b %d", "%Y-W%V", "%Y年%m月%d日", "%d/%b/%Y:00:04:06"]
 
 
 @pytest.mark.parametrize("form", [*DAYS, *FORMATS])
@@ -38,9 +42,25 @@ def test_a_split_and_a_level_that_both_change_are_refused(form):
     assert analyze(log, period="when").winner is None
 
 
-def test_shuffled_day_numbers_are_known_by_their_name():
-    with pytest.raises(ValueError, match="Pass period='day'"):
-        analyze(visitors(np.random.default_rng(0)).sample(frac=1, random_state=0))
+@pytest.mark.parametrize("name", ["day", "testDay", "day_of_test"])
+def test_shuffled_day_numbers_are_known_by_their_name(name):
+    log = visitors(np.random.default_rng(0)).sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match=f"Pass period='{name}'"):
+        analyze(log.rename(columns={"day": name}))
+
+
+@pytest.mark.parametrize("form", ["datetime", "spreadsheet", "%m/%d/%Y %I:%M:%S %p"])
+def test_a_time_for_each_row_is_named_and_then_serves_as_the_period(form):
+    log = visitors(np.random.default_rng(0))
+    days = log.pop("day") + np.arange(len(log)) / len(log)
+    times = DATES[0] + pd.to_timedelta(days, "D")
+    forms = {"datetime": times, "spreadsheet": 46_000 + days}
+    log["when"] = forms[form] if form in forms else times.dt.strftime(form)
+    log.loc[0, "when"] = None
+    with pytest.raises(ValueError, match=r"Pass period='when'.*period=None if the arm can affect"):
+        analyze(log)
+    report = analyze(log, period="when")
+    assert 0.025 < report.table["p_best"]["B"] < 0.975
 
 
 def test_shuffled_unix_times_are_known_by_their_size():
@@ -144,3 +164,52 @@ def test_one_robot_among_single_visits_withholds_the_winner():
     user = np.append(np.arange(6000), np.full(200, 6001))
     y = np.append(np.random.default_rng(0).random(6000) < 0.03, np.ones(200))
     assert "unit='user'" in analyze(pd.DataFrame({"user": user, "arm": user % 2, "y": y})).verdict
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda user: "anonymous" if user % 8 < 2 else str(user),
+        lambda user: 780_230_889.16261 + 1000 * user,
+        lambda user: 1_200_000_000 + 9973 * user,
+        lambda user: f"10.1.{10 + user // 50}.{user % 50}",
+    ],
+    ids=["some anonymous", "with a point", "like Unix times", "like dates"],
+)
+def test_ids_are_known_however_they_are_spelt(sessions, spell):
+    sessions["user_id"] = sessions["user_id"].map(spell)
+    assert "Pass unit='user_id'" in analyze(sessions.to_csv().encode()).verdict
+
+
+def test_columns_of_lists_or_of_nothing_are_passed_over(sessions):
+    log = sessions.assign(user_id=[["tag"]] * len(sessions), date=None, time=pd.NaT, x=np.inf)
+    assert analyze(log).winner == "B"
+
+
+@pytest.mark.parametrize("traffic", [100, 1000])
+@pytest.mark.parametrize("price", [1, 19.99])
+def test_daily_totals_are_in_doubt_when_split_by_device_or_ragged(traffic, price):
+    index = pd.MultiIndex.from_product([DATES[:60], ["phone", "desk"], ["A", "B"]])
+    log = index.to_frame(index=False, name=["date", "device", "arm"])
+    sales = np.random.default_rng(0).binomial([traffic, traffic // 2] * 120, [0.03, 0.04] * 120)
+    log["y"] = price * sales
+    by_day = log.groupby(["date", "arm"], as_index=False)["y"].sum()
+    for table in log, log.drop([1, 5]), pd.concat([by_day, by_day[:2]]):
+        assert "rows look like totals" in analyze(table).verdict
+
+
+def test_a_steady_number_of_visitors_a_day_is_not_taken_for_totals():
+    rng, day = np.random.default_rng(0), np.arange(14).repeat(40)
+    log = pd.DataFrame({"day": day, "arm": ["A", "B"] * 280, "y": rng.normal([9, 7] * 280)})
+    assert analyze(log.assign(device=rng.choice(["phone", "desk"], 560))).winner == "A"
+
+
+def test_running_totals_are_in_doubt_but_growing_traffic_is_not():
+    rng, doubted = np.random.default_rng(0), []
+    for _ in range(20):
+        steady = rng.integers(900, 1100, (14, 2))
+        running = np.cumsum([steady, rng.binomial(steady, 0.05)], axis=1)
+        for n, y in running, (running[0], rng.binomial(running[0], 0.3)):
+            log = pd.DataFrame({"arm": ["A", "B"] * 14, "n": n.ravel(), "y": y.ravel()})
+            doubted.append("running totals" in analyze(log, trials="n").verdict)
+    assert doubted == [True, False] * 20

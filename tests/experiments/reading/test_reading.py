@@ -322,6 +322,8 @@ def test_the_lines_that_a_sql_client_draws_are_not_arms():
         "Total,10,300 A,3,100 B,7,200",
         "A,1,50 A,2,50 A_Total,3,100 B,7,200 B_Total,7,200 Grand_Total,10,300",
         "A,1,50 B,3,100 All,4,150 A,2,50 B,4,100 All,6,150",
+        "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200",
+        "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200 Total,10,300",
         "A,3,100 B,7,200 Gesamtergebnis,10,300",
     ],
 )
