@@ -16,7 +16,7 @@ import pandas as pd
 import bandit_utils as bu
 
 MILLION = 1_000_000
-TIME_LIMITS = dict.fromkeys(["0/1", "revenue", "all different", "$1,234.50"], 4)
+TIME_LIMITS = dict.fromkeys(["0/1", "revenue", "all different", "$1,234.50", "wide"], 4)
 MEMORY_LIMIT_GB = 2
 MEASURE_MEMORY = """
 import resource, sys, bandit_utils as bu
@@ -30,13 +30,19 @@ def make_log(kind, rng):
     bought, amount = rng.random(MILLION) < 0.03, rng.lognormal(3.2, 0.8, MILLION)
     outcomes = {"0/1": 1 * bought, "revenue": bought * amount.round(2), "all different": amount}
     outcomes["$1,234.50"] = [f"${dollars:,.2f}" for dollars in 1000 * amount]
-    return pd.DataFrame(
+    outcomes["wide"] = outcomes["revenue"]
+    log = pd.DataFrame(
         {
             "day": np.sort(rng.choice([f"2026-03-{day:02}" for day in range(1, 15)], MILLION)),
             "variant": rng.choice(["control", "short form", "free delivery"], MILLION),
             "outcome": outcomes[kind],
         }
     )
+    if kind == "wide":  # columns that nobody names, and that the checks must search
+        log["user"] = rng.permutation(MILLION)
+        log["milliseconds"] = 1_772_323_200_000 + np.sort(rng.integers(0, 10**9, MILLION))
+        log["country"] = rng.choice(["DE", "FR", "GB", "US"], MILLION)
+    return log
 
 
 def cpu_seconds(job):

@@ -30,6 +30,15 @@ LARGE_ID = 1e6  # above this, a number with a point is more likely an id than a 
 TOP_RATING = 10  # whole numbers up to this are more likely scores than totals
 
 
+def factorize(column: pd.Series[Any]) -> tuple[Array, Any]:
+    """As pandas does, but faster for numbers in order, as times and ids often are."""
+    if column.dtype.kind in "iuf" and column.is_monotonic_increasing:
+        values = column.to_numpy()
+        is_new = np.append(True, values[1:] != values[:-1])
+        return np.cumsum(is_new) - 1, pd.Index(values[is_new])
+    return pd.factorize(column)
+
+
 def whole_days(values: Any) -> tuple[Any, bool]:
     """The values without their times of day, and whether their form shows them to be times."""
     if values.dtype.kind in "mM":
@@ -38,10 +47,14 @@ def whole_days(values: Any) -> tuple[Any, bool]:
         first, last = float(values.min()), float(values.max())
         for second in 1, 1e3, 1e6, 1e9:  # up to three years of Unix times, in any of their units
             if 1e9 < first / second < last / second < first / second + 1e8 < 3e9:
-                return values // (86_400 * second), True
-        return np.floor(values), False  # a spreadsheet's times are days with a fraction
+                return (values / (86_400 * second)).astype(int), True
+        # A spreadsheet's times are days with a fraction.
+        return np.floor(values) if values.dtype.kind == "f" else values, False
     if ":" in (cell := str(values[0]).casefold()):
-        values = values.astype(str).str.replace(r"[ T:]\d\d?:\d\d.*", "", regex=True)
+        to_the_hour = (str(value).partition(":")[0] for value in values.tolist())
+        values = pd.Index(
+            [text.rstrip("0123456789").rstrip(" T") for text in to_the_hour], dtype="O"
+        )
     return values, bool(NUMERIC_DATE.match(cell) or OTHER_DATE.match(cell))
 
 
@@ -54,8 +67,8 @@ def day_numbers(name: object, codes: Array, values: Any, log: Log) -> Array | No
     if not (dated or named):
         # Days turn back only where a log that is sorted by arm moves on to the next one. Row
         # numbers and ids count up too, but unlike days they are not shared between arms.
-        runs = pd.factorize(days)[0][codes[codes >= 0]]
-        if runs.max() < 2 or (np.diff(runs) < 0).sum() >= len(log.arms):
+        runs = (codes if days is values else pd.factorize(days)[0][codes])[codes >= 0]
+        if not 2 <= runs.max() < len(runs) - 1 or (np.diff(runs) < 0).sum() >= len(log.arms):
             return None
         if not re.search(r"\d", str(values[0])) or not side_by_side(runs, log.arm[codes >= 0]):
             return None
@@ -123,7 +136,7 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
     times, columns = [] if log.period is None else [log.period], []
     for column in others:
         try:
-            name, (codes, values) = column.name, pd.factorize(column)
+            name, (codes, values) = column.name, factorize(column)
         except TypeError:  # its cells are lists or dicts
             continue
         columns.append(codes + 1)

@@ -15,7 +15,7 @@ import zipfile
 import zlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise, zip_longest
-from pathlib import Path
+from os.path import expanduser
 from typing import Any, NamedTuple
 
 import chardet
@@ -65,7 +65,7 @@ def unpacked(source: object, size: int = -1) -> bytes:
     """The first ``size`` bytes of a file, or of the one file compressed in it."""
     if not isinstance(source, str | os.PathLike | bytes):
         raise TypeError(f"source must be a DataFrame, a path or bytes, not {type(source).__name__}")
-    file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).expanduser().open("rb")
+    file = io.BytesIO(source) if isinstance(source, bytes) else io.FileIO(expanduser(source))
     with file:
         magic, _ = file.read(4), file.seek(0)
         try:
@@ -141,7 +141,8 @@ def likeliest_header(lines: list[list[str]]) -> int:
 
 
 def read_table(text: Any, header: Header, places: dict[str, int], mark: str | None) -> pd.DataFrame:
-    content, as_typed = text.buffer.getvalue(), dict.fromkeys(places.values(), "object")
+    # Categories are quick for a few labels, but they get sorted, which is slow for many.
+    as_typed = {i: "category" if role == "arm" else "object" for role, i in places.items()}
     # pandas reads a long column of plain numbers quickly. numbers.py reads the rest, and counts.
     marks = mark or ("." if header.separator == "," else ".,")
     for mark in "" if "trials" in places else marks:
@@ -151,6 +152,7 @@ def read_table(text: Any, header: Header, places: dict[str, int], mark: str | No
                 break
     else:
         body = read_body(text, header, as_typed, ".")
+    content = text.buffer.getvalue()
     if b'"' in content and max(map(content.count, b"\r\n")) > header.row + len(body):
         refuse_swallowed_rows(body, header.separator, places["arm"])
     return body
@@ -207,29 +209,42 @@ def read_body(text: Any, header: Header, dtypes: dict[int, Any], decimal: str) -
     # ``usecols`` would hide a row with too many cells, such as an unquoted 1,250.00. So every
     # column is read, with a spare one to catch any overflow.
     spare = len(header.names)
-    empty: Any = {i: EMPTY_CELLS for i in range(spare) if dtypes.get(i) != "object"}
+    empty: Any = {i: EMPTY_CELLS for i in range(spare) if dtypes.get(i, "float64") == "float64"}
+    # A row of our own takes the header's place. Its words stop pandas from turning 01 into 1.
+    first = header.separator.join("0" if i in empty else "word" for i in range(spare + 1))
     advice = f"has more cells than the header; put quotes round cells with {header.separator!r}"
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            warnings.simplefilter("error", pd.errors.ParserWarning)  # a first row that is too long
             body: pd.DataFrame = pd.read_csv(
-                text,
+                Preceded(first + "\n", text),
                 sep=header.separator,
                 decimal=decimal,
                 names=range(spare + 1),
-                index_col=False,
                 dtype=dtypes | {spare: "S1"},
                 keep_default_na=False,
                 na_values=empty,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-            )
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        place = re.search(r"(?:in line|(starting) at row) (\d+)", str(error))
-        row = header.row + (int(place[2]) + bool(place[1]) if place else 1)
-        advice = "opens a quote that is never closed" if place and place[1] else advice
-        raise ValueError(f"row {row} {advice}") from None
-    body.index += header.row + 1
+            ).iloc[1:]
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            raise ValueError(f"row {header.row + int(line[1]) - 1} {advice}") from None
+        if line := re.search(r"string starting at row (\d+)", str(error)):
+            row = header.row + int(line[1])
+            raise ValueError(f"row {row} opens a quote that is never closed") from None
+        raise
+    body.index += header.row
     if (overflows := body[spare].to_numpy() != b"").any():
         raise ValueError(f"row {body.index[int(overflows.argmax())]} {advice}")
     return body.drop(columns=spare)
+
+
+class Preceded(io.StringIO):
+    """Reads as ``first`` and then the rest of ``text``, without copying it."""
+
+    def __init__(self, first: str, text: io.TextIOWrapper) -> None:
+        super().__init__(first)
+        self.text = text
+
+    def read(self, size: int | None = -1) -> str:
+        return super().read(size) or self.text.read(size)

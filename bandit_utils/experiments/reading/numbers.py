@@ -39,12 +39,12 @@ class NumberReader(NamedTuple):
         return numbers
 
     def read_text(self, column: pd.Series[Any], counts: bool, totals: Any) -> Array:
-        codes, distinct = pd.factorize(np.asarray(column, object), use_na_sentinel=False)
-        is_number = np.array(
-            [type(c) is not str and isinstance(c, NUMBERS) for c in distinct], bool
-        )
-        # A number's marks are not in doubt, so its shape must not raise any.
-        cells = Cells(np.where(is_number, "1", distinct))
+        codes, distinct = pd.factorize(np.asarray(column, object))
+        texts, is_number = np.append(distinct, ""), []  # the code of a missing cell is -1
+        if pd.api.types.infer_dtype(distinct) != "string":
+            is_number = [i for i, cell in enumerate(distinct) if isinstance(cell, NUMBERS)]
+        texts[is_number] = "1"  # a number's marks are not in doubt, so its shape must not raise any
+        cells = Cells(texts.tolist())
         shapes, of_row = cells.shapes, cells.codes[codes]
         point, comma, word = (shapes[field].to_numpy() for field in ("point", "comma", "word"))
         refuse(column, ~(point | comma)[of_row], "cannot be read as a number, or as yes or no")
@@ -52,7 +52,7 @@ class NumberReader(NamedTuple):
         misfits = ~(point if mark == "." else comma)
         refuse(column, misfits[of_row], f"does not fit a column whose decimal mark is {mark!r}")
         numbers = cells.values(mark)
-        numbers[np.flatnonzero(is_number)] = distinct[is_number]
+        numbers[is_number] = distinct[is_number]
         numbers = numbers[codes]
 
         not_zero = np.abs(numbers) > 0

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,12 +64,14 @@ def is_outcome(text: str) -> bool:
 class Cells:
     """``shapes`` has a row for each distinct :class:`Shape`, and ``codes`` one for each cell."""
 
-    def __init__(self, cells: Iterable[object]) -> None:
-        text = unicodedata.normalize("NFKC", "\0".join([str(c).replace("\0", "?") for c in cells]))
+    def __init__(self, cells: list[object]) -> None:
+        text = unicodedata.normalize("NFKC", "\0".join(map(str, cells)))
+        if text.count("\0") >= len(cells):
+            raise ValueError("a cell that should hold a number holds a NUL character")
         text = text.replace("−", "-").replace("–", "-").replace("’", "'")
         self.content = text.encode(errors="replace")
         shaped = self.content.translate(TO_SHAPE).split(b"\0")
-        self.codes, self.found = pd.factorize(np.array(shaped, object))
+        self.codes, self.found = pd.factorize(np.fromiter(shaped, object))
         names = list(map(bytes.decode, self.found))
         self.shapes = pd.DataFrame(map(describe, names), names)
 

@@ -438,3 +438,8 @@ def test_a_mistyped_column_is_refused_before_the_rest_is_read():
 )
 def test_the_header_is_found_without_knowing_its_names(content):
     assert column_names(content.encode())[-2:] == ["variant", "converted"]
+
+
+def test_a_nul_character_does_not_shift_the_rows():
+    with pytest.raises(ValueError, match="NUL"):
+        read(pd.DataFrame({"variant": "A", "revenue": ["1\x002", "3"]}))
