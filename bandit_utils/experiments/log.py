@@ -74,3 +74,8 @@ def is_shared(group: Array, arm: Array) -> Array:
     one_arm = np.zeros(group.max(initial=-1) + 1, arm.dtype)
     one_arm[group] = arm
     return np.bincount(group, one_arm[group] != arm) > 0
+
+
+def side_by_side(groups: Array, arm: Array) -> bool:
+    """Whether most rows are in a group that holds more than one arm."""
+    return bool(is_shared(groups, arm)[groups].mean() > 0.5)

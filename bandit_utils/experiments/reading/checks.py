@@ -15,7 +15,8 @@ import pandas as pd
 from scipy import special
 
 from ...arrays import Array
-from ..log import Log, is_shared
+from ..log import Log, is_shared, side_by_side
+from .aggregates import look_like_running_totals, look_like_totals
 from .labels import NUMERIC_DATE, OTHER_DATE, read_periods
 
 ALARM = 0.002  # for each test: a sound log may well have a trend, or a changing split
@@ -24,10 +25,7 @@ TIME = re.compile(
 )
 MOST_DAYS = 100  # more are taken in runs, so that each has enough rows to test
 FEWEST_IDS = 5  # an arm: fewer are more likely versions of the arm, such as its doses
-FEW_ROWS = 400  # an arm: as many as a year of daily totals has
-FEWEST_RISES = 6  # an arm: fewer may happen by chance
 LARGE_ID = 1e6  # above this, a number with a point is more likely an id than a measurement
-TOP_RATING = 10  # whole numbers up to this are more likely scores than totals
 
 
 def factorize(column: pd.Series[Any]) -> tuple[Array, Any]:
@@ -51,10 +49,8 @@ def whole_days(values: Any) -> tuple[Any, bool]:
         # A spreadsheet's times are days with a fraction.
         return np.floor(values) if values.dtype.kind == "f" else values, False
     if ":" in (cell := str(values[0]).casefold()):
-        to_the_hour = (str(value).partition(":")[0] for value in values.tolist())
-        values = pd.Index(
-            [text.rstrip("0123456789").rstrip(" T") for text in to_the_hour], dtype="O"
-        )
+        to_hour = (str(value).partition(":")[0] for value in values.tolist())
+        values = pd.Index([text.rstrip("0123456789").rstrip(" T") for text in to_hour], dtype="O")
     return values, bool(NUMERIC_DATE.match(cell) or OTHER_DATE.match(cell))
 
 
@@ -77,10 +73,6 @@ def day_numbers(name: object, codes: Array, values: Any, log: Log) -> Array | No
     except ValueError:  # too many to be days
         return None
     return np.append(ranks + 1, 0).take(codes)
-
-
-def side_by_side(groups: Array, arm: Array) -> bool:
-    return bool(is_shared(groups, arm)[groups].mean() > 0.5)
 
 
 def errors_of(log: Log) -> Array:
@@ -162,40 +154,3 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
         )
     if look_like_running_totals(log):
         yield "The counts look like running totals. Give each day's own, or each arm's last row."
-
-
-def is_a_grid(groups: Array, columns: list[Array], log: Log) -> bool:
-    """Whether each arm has a row for each group, or for each segment of it, such as a device.
-
-    Random assignment seldom gives every arm as many rows, but a calendar does.
-    """
-    cells = groups * len(log.arms) + log.arm
-    sizes = np.bincount(cells)
-    usual = np.median(sizes[sizes > 0])
-    if (sizes == usual).sum() < 0.8 * np.count_nonzero(sizes) or not side_by_side(groups, log.arm):
-        return False
-    segments = [codes for codes in columns if codes.max() <= usual]
-    return bool(pd.DataFrame(np.transpose([cells, *segments])).duplicated().mean() < 0.2)
-
-
-def look_like_totals(log: Log, times: list[Array], columns: list[Array]) -> bool:
-    """Whether the rows form a grid of arms by days. In a short log any column may be days."""
-    if 10 * (log.reward <= 0).sum() < len(log.reward) <= FEW_ROWS * len(log.arms):
-        rows = log.counts[log.counts > 0]
-        if np.ptp(rows) <= 1 and log.reward.max() > TOP_RATING and not (log.reward % 1).any():
-            return True
-        log.notes.append("Each row was taken for one unit. If rows are totals, see trials=.")
-        times = times + columns
-    return any(is_a_grid(days, columns, log) for days in times)
-
-
-def look_like_running_totals(log: Log) -> bool:
-    """Whether every arm's counts only rise, while its rate moves less than chance would move it."""
-    if log.trials is None or len(log.arm) > FEW_ROWS * len(log.arms):
-        return False
-    order = np.lexsort((log.trials, log.arm))
-    n, successes, within = log.trials[order], log.reward[order], np.diff(log.arm[order]) == 0
-    rises = (np.diff(n) > 0) & (np.diff(successes) >= 0) & (np.diff(n - successes) >= 0)
-    squared_z = np.diff(successes / n) ** 2 / (1 / n[1:] + 1 / n[:-1]) / log.sd**2
-    enough = within.sum() >= FEWEST_RISES * np.count_nonzero(log.counts)
-    return bool(enough and rises[within].all() and squared_z[within].mean() < 0.3)

@@ -55,7 +55,7 @@ def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     """Rows whose ``figures [reward or trials, row]`` add up others', in whatever language.
 
     One arm may equal the rest by chance, so a total must also stand where totals do: first or
-    last, or under a label that holds another's, as "B total" does.
+    last, or under a label that holds another's, as "B total" does, or on several rows.
     """
     codes, names = found.codes[in_table], [key(label) for label in found.labels]
     sizes, has_trials = np.bincount(codes, minlength=len(names)), len(figures) > 1
@@ -66,18 +66,21 @@ def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     figures = figures[:, in_table]
 
     def adds_up(k: Any, parts: Array) -> bool:
-        """Whether each row of label k brings the balance of the parts back to zero."""
+        """Whether each row of label k, or all of them, bring the parts' balance back to zero."""
         own = codes == k
         balance = np.cumsum(np.where(own, -figures, figures)[:, own | parts], axis=1)
         total = np.abs(figures[:, own].sum(axis=1)).max()
         slack = 1e-6 if total.is_integer() else ROUNDING * total
         settled = (np.abs(balance) <= slack).all(axis=0)
-        return bool(total not in (0, 1) and settled[-1] and settled.sum() >= sizes[k])
+        uneven = len(np.unique(figures[-1, own])) > 2  # then the sums hardly agree by chance
+        return bool(total not in (0, 1) and settled[-1] and (uneven or settled.sum() >= sizes[k]))
 
     pairs = [(k, j) for k in free for j, name in enumerate(names) if f" {name} " in f" {names[k]} "]
     pairs = [(k, j) for k, j in pairs if j != k and adds_up(k, codes == j)]
     is_total = np.isin(codes, [k for k, _ in pairs if any(sizes[j] > sizes[i] for i, j in pairs)])
-    ends = {k for k in [*codes[~is_total][-2:], codes[0]] if k in free}
+    largest = np.bincount(codes, figures[-1]).argmax()
+    places: list[Any] = [*codes[~is_total][-2:], codes[0], largest if sizes[largest] > 2 else -1]
+    ends = set(places) & set(free)
     for group in [*permutations(ends, 2), *permutations(ends, 1)]:  # a total, and maybe an average
         own = np.isin(codes, group)
         rest = ~is_total & ~own

@@ -324,6 +324,7 @@ def test_the_lines_that_a_sql_client_draws_are_not_arms():
         "A,1,50 B,3,100 All,4,150 A,2,50 B,4,100 All,6,150",
         "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200",
         "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200 Total,10,300",
+        "A,1,30 A,1,33 A,1,37 Alle,2,90 Alle,3,99 Alle,5,111 B,1,60 B,2,66 B,4,74",
         "A,3,100 B,7,200 Gesamtergebnis,10,300",
     ],
 )
