@@ -10,6 +10,7 @@ from ..log import Log, side_by_side
 
 FEW_ROWS = 400  # an arm: as many as a year of daily totals has
 FEWEST_RISES = 6  # an arm: fewer may happen by chance
+MOST_SEGMENTS = 12  # of a day: more are more likely its units, numbered afresh
 TOP_RATING = 10  # whole numbers up to this are more likely scores than totals
 
 
@@ -19,12 +20,15 @@ def is_a_grid(groups: Array, columns: list[Array], log: Log) -> bool:
     Random assignment seldom gives every arm as many rows, but a calendar does.
     """
     cells = groups * len(log.arms) + log.arm
-    sizes = np.bincount(cells)
-    usual = np.median(sizes[sizes > 0])
-    if (sizes == usual).sum() < 0.8 * np.count_nonzero(sizes) or not side_by_side(groups, log.arm):
+    sizes = pd.Series(cells).value_counts(sort=False)
+    usual = sizes.median()
+    is_even = usual <= MOST_SEGMENTS and (sizes == usual).mean() >= 0.8
+    if not (is_even and side_by_side(groups, log.arm)):
         return False
-    segments = [codes for codes in columns if codes.max() <= usual]
-    return bool(pd.DataFrame(np.transpose([cells, *segments])).duplicated().mean() < 0.2)
+    few = [c for c in columns if c.max() <= usual and side_by_side(c, log.arm)]
+    kinds, segment = np.unique([0 * cells, *few], axis=1, return_inverse=True)
+    repeats = pd.Index(cells * usual + segment.ravel()).duplicated()
+    return bool(kinds.shape[1] == usual and repeats.mean() < 0.2)
 
 
 def look_like_totals(log: Log, times: list[Array], columns: list[Array]) -> bool:
@@ -34,7 +38,8 @@ def look_like_totals(log: Log, times: list[Array], columns: list[Array]) -> bool
         if np.ptp(rows) <= 1 and log.reward.max() > TOP_RATING and not (log.reward % 1).any():
             return True
         log.notes.append("Each row was taken for one unit. If rows are totals, see trials=.")
-        times = times + columns
+        if any(is_a_grid(column, [], log) for column in columns):
+            return True
     return any(is_a_grid(days, columns, log) for days in times)
 
 

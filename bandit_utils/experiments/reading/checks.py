@@ -39,15 +39,17 @@ def factorize(column: pd.Series[Any]) -> tuple[Array, Any]:
 
 def whole_days(values: Any) -> tuple[Any, bool]:
     """The values without their times of day, and whether their form shows them to be times."""
-    if values.dtype.kind in "mM":
-        return (values - values.min()).days, True
+    if values.dtype.kind == "M":
+        return pd.to_datetime(pd.Series(values), utc=True).dt.normalize(), True
+    if values.dtype.kind == "m":  # more often an outcome than a time
+        return pd.Series(values).dt.days, False
     if values.dtype.kind in "iuf":
         first, last = float(values.min()), float(values.max())
         for second in 1, 1e3, 1e6, 1e9:  # up to three years of Unix times, in any of their units
             if 1e9 < first / second < last / second < first / second + 1e8 < 3e9:
                 return (values / (86_400 * second)).astype(int), True
-        # A spreadsheet's times are days with a fraction.
-        return np.floor(values) if values.dtype.kind == "f" else values, False
+        in_a_spreadsheet = 40_000 < first < last < 60_000  # days since 1900, with a fraction
+        return np.floor(values) if in_a_spreadsheet else values, False
     if ":" in (cell := str(values[0]).casefold()):
         to_hour = (str(value).partition(":")[0] for value in values.tolist())
         values = pd.Index([text.rstrip("0123456789").rstrip(" T") for text in to_hour], dtype="O")
@@ -113,7 +115,7 @@ def is_clustered(ids: Array, values: Any, log: Log) -> bool:
         return False
     # A few may be in several arms, as "anonymous" is. They say nothing of the rest.
     ids, shared = ids[known], is_shared(ids[known], log.arm[known])
-    if shared.sum() > 0.2 * (np.bincount(ids) > 1).sum():
+    if shared.sum() > 0.2 * (np.bincount(ids) > 1).sum() or shared[ids].mean() > 0.5:
         return False
     # Products of errors within an id average zero if its rows are independent.
     errors = errors_of(log)[known] * ~shared[ids]
@@ -129,7 +131,7 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
     for column in others:
         try:
             name, (codes, values) = column.name, factorize(column)
-        except TypeError:  # its cells are lists or dicts
+        except (TypeError, NotImplementedError):  # pandas cannot index lists, dicts or float16
             continue
         columns.append(codes + 1)
         if "unit" in unsaid and is_clustered(codes, values, log):
@@ -152,5 +154,8 @@ def check(log: Log, others: list[pd.Series[Any]], unsaid: set[str]) -> Iterator[
             "For counts, name the column of visitors in trials=; amounts need a row for each unit. "
             "If a row is one unit, pass trials=None."
         )
-    if look_like_running_totals(log):
-        yield "The counts look like running totals. Give each day's own, or each arm's last row."
+    if "unit" in unsaid and look_like_running_totals(log):
+        yield (
+            "The counts look like running totals, which count a unit many times. Give each day's "
+            "own counts. If no unit is counted twice, pass unit=None."
+        )

@@ -112,7 +112,7 @@ def read_periods(column: pd.Series[Any]) -> tuple[Array, bool]:
     text = pd.Series(np.asarray(cells)).astype(str).str.strip()
     with contextlib.suppress(ValueError):  # whole numbers and ISO dates can be read all at once
         if text.str.fullmatch(r"\d*").all():
-            return np.append(read_periods(pd.to_numeric(text))[0], -1)[codes], True
+            return np.append(pd.factorize(pd.to_numeric(text), sort=True)[0], -1)[codes], True
         if text.str.match(r"\d{4}-\d\d-\d\d|$").all():
             times = pd.to_datetime(text, format="ISO8601", utc=True)
             return np.append(read_periods(times)[0], -1)[codes], True

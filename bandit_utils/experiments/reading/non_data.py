@@ -43,19 +43,20 @@ def closing_rows(lone: Array, in_table: Array) -> Array:
     return lone & np.logical_and.accumulate((lone | ~in_table)[::-1])[::-1]
 
 
-def totals_by_arm(found: Labelled, figures: Array, in_table: Array) -> Array:
-    """The arms' last rows, if each adds up two or more rows of counts above it."""
+def totals_by_arm(found: Labelled, figures: Array, in_table: Array, days: list[Any]) -> Array:
+    """The arms' last rows, if each adds up its arm's counts and has a word in place of a day."""
     by_arm = pd.DataFrame(figures.T)[in_table].groupby(found.codes[in_table])
-    add_up = 2 * by_arm.last().to_numpy() == by_arm.sum().to_numpy()
-    are_totals = len(add_up) > 1 and add_up.all() and by_arm.size().min() > 2
-    return np.isin(np.arange(len(in_table)), by_arm.tail(1).index) & are_totals
+    last = np.isin(np.arange(len(in_table)), by_arm.tail(1).index)
+    add_up = last.any() and (2 * by_arm.last() == by_arm.sum()).all(axis=None)
+    dated = (column.astype(str).str.contains(r"\d", na=False).to_numpy(bool) for column in days)
+    return last & (add_up and any((has_digit != last)[in_table].all() for has_digit in dated))
 
 
 def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     """Rows whose ``figures [reward or trials, row]`` add up others', in whatever language.
 
     One arm may equal the rest by chance, so a total must also stand where totals do: first or
-    last, or under a label that holds another's, as "B total" does, or on several rows.
+    last, or under a label that holds another's, as "B total" does.
     """
     codes, names = found.codes[in_table], [key(label) for label in found.labels]
     sizes, has_trials = np.bincount(codes, minlength=len(names)), len(figures) > 1
@@ -66,21 +67,18 @@ def totals(found: Labelled, figures: Array, in_table: Array) -> Array:
     figures = figures[:, in_table]
 
     def adds_up(k: Any, parts: Array) -> bool:
-        """Whether each row of label k, or all of them, bring the parts' balance back to zero."""
+        """Whether each row of label k brings the balance of the parts back to zero."""
         own = codes == k
         balance = np.cumsum(np.where(own, -figures, figures)[:, own | parts], axis=1)
         total = np.abs(figures[:, own].sum(axis=1)).max()
         slack = 1e-6 if total.is_integer() else ROUNDING * total
         settled = (np.abs(balance) <= slack).all(axis=0)
-        uneven = len(np.unique(figures[-1, own])) > 2  # then the sums hardly agree by chance
-        return bool(total not in (0, 1) and settled[-1] and (uneven or settled.sum() >= sizes[k]))
+        return bool(total not in (0, 1) and settled[-1] and settled.sum() >= sizes[k])
 
     pairs = [(k, j) for k in free for j, name in enumerate(names) if f" {name} " in f" {names[k]} "]
     pairs = [(k, j) for k, j in pairs if j != k and adds_up(k, codes == j)]
     is_total = np.isin(codes, [k for k, _ in pairs if any(sizes[j] > sizes[i] for i, j in pairs)])
-    largest = np.bincount(codes, figures[-1]).argmax()
-    places: list[Any] = [*codes[~is_total][-2:], codes[0], largest if sizes[largest] > 2 else -1]
-    ends = set(places) & set(free)
+    ends = {k for k in [*codes[~is_total][-2:], codes[0]] if k in free}
     for group in [*permutations(ends, 2), *permutations(ends, 1)]:  # a total, and maybe an average
         own = np.isin(codes, group)
         rest = ~is_total & ~own

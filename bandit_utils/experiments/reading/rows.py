@@ -55,7 +55,8 @@ def read_log(
     footer = non_data.closing_rows(lone & np.isnan(reward), in_table)
     figures = np.nan_to_num(list(numbers.values()))
     if trials is not None:
-        footer |= non_data.totals_by_arm(found, figures, in_table & ~lone & (trials > 0))
+        days = [by_role["period"]] if "period" in by_role else others
+        footer |= non_data.totals_by_arm(found, figures, in_table & ~lone, days)
     footer |= non_data.totals(found, figures, in_table & ~footer)
     in_table &= ~footer
     if trials is not None:

@@ -213,3 +213,27 @@ def test_running_totals_are_in_doubt_but_growing_traffic_is_not():
             log = pd.DataFrame({"arm": ["A", "B"] * 14, "n": n.ravel(), "y": y.ravel()})
             doubted.append("running totals" in analyze(log, trials="n").verdict)
     assert doubted == [True, False] * 20
+    log["y"] = running[1].ravel()
+    assert "running totals" not in analyze(log, trials="n", unit=None).verdict
+
+
+def test_outcomes_and_odd_columns_are_neither_times_nor_ids():
+    rng = np.random.default_rng(0)
+    b = rng.random(20_000) < 0.5
+    y = 1 * (rng.random(20_000) < 0.05 + 0.03 * b)
+    seconds = rng.exponential(60 + 30 * b) + 60 * y
+    log = pd.DataFrame({"arm": np.where(b, "B", "A"), "y": y, "seconds": seconds})
+    log["time_on_page"], log["half"] = pd.to_timedelta(seconds, "s"), np.float16(1)
+    log["cents"] = y * (1000 * rng.integers(1, 7, 20_000) + np.where(b, 499, 999))
+    log["born"] = pd.to_datetime(rng.choice(["1700-01-01", "2024-01-01"], 20_000)).as_unit("ns")
+    log["batch"] = [str(10**21 + row // 3000) for row in range(20_000)]
+    assert analyze(log).winner == analyze(log.sort_values("seconds")).winner == "B"
+
+
+@pytest.mark.parametrize("each", [10, 100])
+def test_covariates_do_not_make_a_balanced_study_a_grid(each):
+    rng, rows = np.random.default_rng(0), 2 * 7 * each
+    log = pd.DataFrame({"day": np.arange(7).repeat(2 * each), "arm": ["A", "B"] * 7 * each})
+    log["y"], log["site"] = rng.normal([58, 50] * 7 * each, 5), "Leeds"
+    log[["age", "height", "device"]] = rng.integers(0, [50, 35, 3], (rows, 3))
+    assert analyze(log).winner == analyze(log.drop(columns="day")).winner == "A"

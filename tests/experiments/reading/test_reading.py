@@ -322,9 +322,6 @@ def test_the_lines_that_a_sql_client_draws_are_not_arms():
         "Total,10,300 A,3,100 B,7,200",
         "A,1,50 A,2,50 A_Total,3,100 B,7,200 B_Total,7,200 Grand_Total,10,300",
         "A,1,50 B,3,100 All,4,150 A,2,50 B,4,100 All,6,150",
-        "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200",
-        "A,1,50 B,3,100 A,2,50 B,4,100 A,3,100 B,7,200 Total,10,300",
-        "A,1,30 A,1,33 A,1,37 Alle,2,90 Alle,3,99 Alle,5,111 B,1,60 B,2,66 B,4,74",
         "A,3,100 B,7,200 Gesamtergebnis,10,300",
     ],
 )
@@ -444,3 +441,16 @@ def test_the_header_is_found_without_knowing_its_names(content):
 def test_a_nul_character_does_not_shift_the_rows():
     with pytest.raises(ValueError, match="NUL"):
         read(pd.DataFrame({"variant": "A", "revenue": ["1\x002", "3"]}))
+
+
+@pytest.mark.parametrize("options", [{}, {"period": "day"}])
+@pytest.mark.parametrize(("last", "counts"), [("Summe", [100, 200]), ("3", [200, 400])])
+def test_each_arms_total_is_told_from_a_busy_last_day(last, counts, options):
+    rows = f"1,A,1,50 1,B,3,100 2,A,2,50 2,B,4,100 {last},A,3,100 {last},B,7,200"
+    log = read("day,variant,revenue,n\n" + rows.replace(" ", "\n"), trials="n", **options)
+    assert log.counts.tolist() == counts
+
+
+def test_an_arm_with_half_the_traffic_and_by_chance_half_the_sales_is_kept():
+    rows = "A,55,2000 B,30,1000 C,33,1000 A,75,2400 B,38,1200 C,31,1200 A,50,1600 B,22,800 C,26,800"
+    assert left_out(read("variant,revenue,n\n" + rows.replace(" ", "\n"), trials="n")) == {}
