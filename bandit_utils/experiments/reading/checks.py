@@ -40,7 +40,7 @@ def factorize(column: pd.Series[Any]) -> tuple[Array, Any]:
 def whole_days(values: Any) -> tuple[Any, bool]:
     """The values without their times of day, and whether their form shows them to be times."""
     if values.dtype.kind == "M":
-        return pd.to_datetime(pd.Series(values), utc=True).dt.normalize(), True
+        return pd.to_datetime(pd.Series(values), utc=True).dt.as_unit("s").dt.normalize(), True
     if values.dtype.kind == "m":  # more often an outcome than a time
         return pd.Series(values).dt.days, False
     if values.dtype.kind in "iuf":

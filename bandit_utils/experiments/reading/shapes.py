@@ -28,7 +28,7 @@ AMOUNT = re.compile(
 )
 ACCOUNTING_ZERO = re.compile(rf"\s*({CURRENCY}\s*-|-\s*{CURRENCY})\s*")  # Excel's 0 in that format
 # Digits with T for the thousands mark and D for the decimal one; 1,00,000 fits too.
-GROUPED = r"(?:\d*|[1-9]\d{0,2}(?:[T' ]\d{2,3})*[T' ]\d{3})(?:[D]\d*)?(?:[eE][-+]?\d+)?"
+GROUPED = r"(?:\d*|[1-9]\d{0,2}(?:[T' ] *+\d{2,3})*[T' ] *+\d{3})(?:[D]\d*)?(?:[eE][-+]?\d+)?"
 DIGITS = [re.compile(GROUPED.replace("T", t).replace("D", d)) for t, d in (",.", ".,")]
 WITHOUT_GROUPS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 TO_SHAPE = bytes.maketrans(b"23456789", b"11111111")  # 0 stays: 0.125 has no thousands mark

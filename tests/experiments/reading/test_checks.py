@@ -225,7 +225,7 @@ def test_outcomes_and_odd_columns_are_neither_times_nor_ids():
     log = pd.DataFrame({"arm": np.where(b, "B", "A"), "y": y, "seconds": seconds})
     log["time_on_page"], log["half"] = pd.to_timedelta(seconds, "s"), np.float16(1)
     log["cents"] = y * (1000 * rng.integers(1, 7, 20_000) + np.where(b, 499, 999))
-    log["born"] = pd.to_datetime(rng.choice(["1700-01-01", "2024-01-01"], 20_000)).as_unit("ns")
+    log["born"] = pd.to_datetime(rng.choice([pd.Timestamp.min, DATES[0]], 20_000))
     log["batch"] = [str(10**21 + row // 3000) for row in range(20_000)]
     assert analyze(log).winner == analyze(log.sort_values("seconds")).winner == "B"
 
